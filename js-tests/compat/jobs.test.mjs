@@ -29,6 +29,7 @@ const publishing = (second, more) => [
 const withField = (field, library = z) => ({
   versions: { 1: library.object({ id: library.number(), ...field }) },
 });
+const keyedBy = (id) => ({ versions: { 1: z.object({ id }) } });
 const upgrade = { 1: (old) => old };
 const isPositive = (cents) => cents > 0;
 const refined = { cents: z.int().refine(isPositive), code: z.string().trim().min(1) };
@@ -56,6 +57,21 @@ for (const [change, deployed, proposed, ...expected] of [
     ...publishing(first, { idempotencyKey: { 1: ['id'], 2: ['ref'] } }),
     'UNPROVEN',
   ],
+  [
+    'a key is no longer a date',
+    keyedBy(z.date()),
+    keyedBy(z.string()),
+    'UNPROVEN',
+    'SCHEMA_VIOLATION /id',
+  ],
+  [
+    "a new version's key is no longer a date",
+    ...publishing(first, {
+      versions: { 1: z.object({ id: z.date() }), 2: z.object({ id: z.iso.datetime() }) },
+    }),
+    'UNPROVEN',
+  ],
+  ['a key stays a date', keyedBy(z.date()), { ...keyedBy(z.date()), subject: 'id' }],
   ['the subject is dropped', { subject: 'user' }, {}, 'MEANING_CHANGED'],
   ['a subject is added', {}, { subject: 'user' }],
   ['an upgrade is dropped', withSecond(first, { upgrade }), withSecond(first), 'MEANING_CHANGED'],

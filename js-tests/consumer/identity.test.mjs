@@ -44,6 +44,50 @@ inMemory((open) => {
     assert.equal(stepKeys.length, 1);
   });
 
+  test('a key function gets big integers exactly', async () => {
+    const { consumer } = await open();
+    const contract = defineContract({ name: 'job', schema: {}, bigIntegers: true });
+    for (const [name, key] of Object.entries({
+      text: ({ id }) => [String(id)],
+      bigint: ({ id }) => [id],
+    })) {
+      const worker = consumer(undefined, { name, contract, key });
+      const statuses = [];
+      for (const last of [2, 3, 3])
+        statuses.push((await worker.process(`{"id":900719925474099${last}}`)).status);
+      assert.deepEqual(statuses, ['completed', 'completed', 'duplicate']);
+    }
+  });
+
+  test('other content is a conflict still, once the contract has gained versions', async () => {
+    const { consumer } = await open();
+    const schema = z.object({ id: z.string(), cents: z.int(), trace: z.int() });
+    const message = (more) => JSON.stringify({ id: 'a', cents: 1, trace: 1, ...more });
+    async function statusOf(copy, options) {
+      const name = JSON.stringify([copy, options]);
+      const common = { name: 'job', idempotencyKey: ['id'], ...options };
+      await consumer(undefined, { name, contract: defineContract({ ...common, schema }) }).process(
+        message(),
+      );
+      const contract = defineContract({ ...common, versions: { 1: schema }, defaultVersion: 1 });
+      return (await consumer(undefined, { name, contract }).process(message(copy))).status;
+    }
+    assert.equal(await statusOf({ cents: 999 }), 'dead-lettered');
+    assert.equal(await statusOf({}), 'duplicate');
+    assert.equal(await statusOf({ schema_version: 1 }), 'duplicate');
+    assert.equal(await statusOf({ trace: 2 }, { conflictIgnores: ['trace'] }), 'duplicate');
+  });
+
+  test("a job that was recorded under a type's former name is a duplicate", async () => {
+    const { consumer } = await open();
+    const before = consumer(undefined, { contract: keyedBy(z.int(), { name: 'invoice' }) });
+    await before.process(body(1), { type: 'invoice' });
+    const contract = keyedBy(z.int(), { name: 'bill', formerNames: ['invoice'] });
+    assertHas(await consumer(undefined, { contract }).process(body(1), { type: 'bill' }), {
+      status: 'duplicate',
+    });
+  });
+
   for (const subject of ['Ada@Example.com', 'ada@example.com']) {
     test(`a subject under toLowerCase is erased as ${subject}`, async () => {
       const { consumer, store } = await open();

@@ -10,7 +10,9 @@ import {
 } from '@opentelemetry/sdk-trace-node';
 import { weeklyDigest } from 'queue-contract';
 import { RateLimitedError, TerminalError } from 'queue-contract/consumer';
+import { memoryTransport, memoryWorker } from 'queue-contract/testing';
 import { assertHas, digest, hearWarnings, inMemory, REVIEW, throwing } from '../store/setup.mjs';
+import { until } from '../support/until.mjs';
 
 const exporter = new InMemorySpanExporter();
 const tracing = new NodeTracerProvider({ spanProcessors: [new SimpleSpanProcessor(exporter)] });
@@ -51,6 +53,18 @@ inMemory((open) => {
       attempt: 1,
       error: { name: 'RangeError', code: 'E_RANGE' },
     });
+  });
+
+  test('the span in which a worker started is not the parent of its jobs', async () => {
+    startMeasuring();
+    const { consumer } = await open();
+    const transport = memoryTransport();
+    await transport.send({ body: Buffer.from(digest()), deduplicationId: 'a' });
+    const worker = await trace
+      .getTracer('test')
+      .startActiveSpan('start', () => memoryWorker(transport, { consumer: consumer() }));
+    const span = await until(() => exporter.getFinishedSpans()[0]).finally(worker.stop);
+    assert.equal(span.parentSpanContext, undefined);
   });
 
   test('a hook that throws, rejects, hangs or scribbles changes no outcome', async (t) => {

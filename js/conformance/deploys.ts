@@ -15,6 +15,21 @@ function stricterContract() {
   return weeklyDigest.with({ versions: { 1: { ...schema, properties } } });
 }
 
+/** Version 1 is retired, and version 2 has its key and subject in other fields. */
+const onlyVersion2 = () =>
+  defineContract({
+    name: weeklyDigest.name,
+    versions: { 2: { required: ['customer', 'job', 'to'] } },
+    idempotencyKey: ['customer', 'job'],
+    subject: 'to',
+  });
+
+const inVersion2 = (fields: object) =>
+  JSON.stringify({ schema_version: 2, customer: 'c1', job: 'j1', to: 'c1', ...fields });
+
+const correctToVersion2 = ({ store }: Setup, id: string, fields: object) =>
+  store.deadLetters.correct(id, { body: inVersion2(fields), contract: onlyVersion2(), to });
+
 /** Leaves a job waiting for its retry, after its step has been done. */
 async function begun({ consumer }: Setup) {
   const charge = spy();
@@ -108,21 +123,25 @@ export function deploys(test: DefineTest): void {
   });
 
   test('a job of a retired version is corrected by what the store knows of it', async (setup) => {
-    const { consumer, store } = setup;
-    const { deadLetterId } = await consumer(throwing(new TerminalError('GONE'))).process(digest());
-    const contract = defineContract({
-      name: weeklyDigest.name,
-      versions: { 2: { required: ['customer', 'job', 'to'] } },
-      idempotencyKey: ['customer', 'job'],
-      subject: 'to',
-    });
-    const correct = (fields: object) => {
-      const message = { schema_version: 2, customer: 'c1', job: 'j1', to: 'c1', ...fields };
-      const body = JSON.stringify(message);
-      return store.deadLetters.correct(deadLetterId, { body, contract, to });
-    };
+    const { deadLetterId } = await setup
+      .consumer(throwing(new TerminalError('GONE')))
+      .process(digest());
+    const correct = (fields: object) => correctToVersion2(setup, deadLetterId, fields);
     await assert.rejects(correct({ job: 'j2' }), { code: 'KEY_CHANGED' });
     await assert.rejects(correct({ to: 'c2' }), { code: 'SUBJECT_CHANGED' });
     assertSame(await correct({}), { notCompared: [] });
+  });
+
+  test('so is one that was waiting, although its letter has no key', async (setup) => {
+    const { charge, handler } = await begun(setup);
+    const worker = setup.consumer(handler, { contract: onlyVersion2() as never });
+    const { deadLetterId } = await worker.process(digest());
+    await assert.rejects(correctToVersion2(setup, deadLetterId, { to: 'c2' }), {
+      code: 'SUBJECT_CHANGED',
+    });
+    await correctToVersion2(setup, deadLetterId, {});
+    await setup.age(DAY_MS / 2);
+    assertHas(await worker.process(inVersion2({})), { status: 'completed' });
+    assert.equal(charge.calls.length, 1);
   });
 }

@@ -127,6 +127,7 @@ export class JobRun extends DeliveryRun<ValidMessage> {
       formerNames: contract.formerNames,
       jobType: letter.jobType && asStoredName(letter.jobType),
       spelledComparableHash,
+      lacksVersion: this.message.lacksVersion,
       contentHash,
       comparableHash,
       origin: this.origin,

@@ -1,6 +1,7 @@
 // Reads a delivery: whether its message is valid, which job it is, and who its subject is.
+
 import { bytesOf } from '../boundary/body.js';
-import { anyPayload } from '../boundary/contract/built-in.js';
+import { bindingOf } from '../boundary/contract/contract.js';
 import { type Envelope, openLayers } from '../boundary/envelope.js';
 import { AsynchronousSchemaError, issueDetails } from '../boundary/errors.js';
 import {
@@ -10,12 +11,7 @@ import {
   identifyUnchecked,
   NO_IDENTITY,
 } from '../boundary/identity.js';
-import {
-  type Contract,
-  encodeForPublish,
-  InvalidMessageError,
-  tryDecodeForConsume,
-} from '../index.js';
+import { type Contract, InvalidMessageError } from '../index.js';
 import { asLabel } from '../store/audit.js';
 import {
   type DeadLetterInput,
@@ -31,7 +27,7 @@ import {
   occurrenceOf,
   spelledKeyOf,
 } from '../store/job-key.js';
-import { letterHash, sha256, subjectHash } from '../store/keys.js';
+import { contentHashOfRefused, letterHash, sha256, subjectHash } from '../store/keys.js';
 import type { Delivery } from '../transport/delivery.js';
 import type { ConsumerSettings } from './options.js';
 
@@ -78,6 +74,7 @@ export interface ValidMessage extends Read {
   readonly job: unknown;
   readonly contentHash: string;
   readonly comparableHash: string;
+  readonly lacksVersion: boolean;
   /**
    * Keys and comparisons treat a date as its instant. Records from before 0.3.0 hashed dates as
    * they were spelled. These two members hold the spelled forms, if those differ.
@@ -142,12 +139,6 @@ export function readMessage(received: Received, settings: ConsumerSettings): Rea
   });
 }
 
-/** The hash that the message had while a contract still accepted it. */
-function contentHashOfRefused(body: Buffer, { maxBytes }: Contract): string {
-  const read = body.length > maxBytes ? undefined : tryDecodeForConsume(body, anyPayload);
-  return sha256(read?.ok ? encodeForPublish(read.value, anyPayload) : body);
-}
-
 function validMessage(
   received: Received,
   settings: ConsumerSettings,
@@ -163,6 +154,10 @@ function validMessage(
     job: decoded.value,
     contentHash,
     comparableHash: comparable === content ? contentHash : sha256(comparable),
+    // Only ignored fields and a default version make these two texts differ.
+    lacksVersion:
+      spelledComparable !== content &&
+      !bindingOf(settings.contract).settings.conflictIgnores?.length,
     asSpelled: spelledKey ? describe(received, settings, identity, spelledKey) : undefined,
     spelledComparableHash: spelledComparable === comparable ? undefined : sha256(spelledComparable),
   });

@@ -7,6 +7,7 @@ import {
   CONSUMER_SPAN,
   DURATION_BUCKETS,
   FAILED,
+  isInStartUpSpan,
   SCOPE,
   sdk,
   senderOf,
@@ -99,6 +100,7 @@ export function observe(
     const name = delivery.destination ? `process ${delivery.destination}` : 'process';
     const span = trace?.getTracer(SCOPE).startSpan(name, {
       kind: CONSUMER_SPAN,
+      root: isInStartUpSpan(),
       attributes: common,
       links: producer ? [{ context: producer }] : [],
     });

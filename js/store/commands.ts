@@ -74,6 +74,11 @@ export interface ClaimCommand extends UnderLease {
    * `comparableHash` with dates as the message spelled them, as records from before 0.3.0 hold it.
    */
   readonly spelledComparableHash?: string | undefined;
+  /**
+   * Whether the message has its version from `defaultVersion`, and its content hash can be compared
+   * with that of a job from before the contract had versions.
+   */
+  readonly lacksVersion?: boolean | undefined;
   /** A hash that identifies the broker's message, if its handler may edit or postpone it. */
   readonly origin?: string | undefined;
   /** Whether different content under the same key and version counts as the same job. */

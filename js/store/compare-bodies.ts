@@ -10,7 +10,7 @@ import type { Contract } from '../index.js';
 import type { Delivery } from '../transport/delivery.js';
 import type { KeyRule } from './job-key.js';
 import { keyOf } from './job-key.js';
-import { subjectHash } from './keys.js';
+import { contentHashOfRefused, subjectHash } from './keys.js';
 
 interface ForbiddenChange {
   readonly code: 'KEY_CHANGED' | 'SUBJECT_CHANGED';
@@ -34,13 +34,14 @@ interface Original extends BodyReading, KnownToStore {
   mayChange(field: string): boolean;
 }
 
-interface Comparison {
+export interface Comparison {
   readonly job: DecodedJob;
   readonly key: string;
   readonly change: ForbiddenChange | undefined;
   readonly notCompared: string[];
   /** Whether the original has none of those fields at all, not even with a wrong value. */
   readonly lacksIdentity: boolean;
+  readonly originalHash: string;
 }
 
 /**
@@ -67,7 +68,8 @@ export function compareBodies(
   const notCompared = [...(lacksKey ? ['key'] : []), ...fields.filter(before.mayChange)];
   const lacksIdentity =
     fields.length > 0 && fields.every((it) => before.identity.missing.includes(it));
-  return { job, key, change, notCompared, lacksIdentity };
+  const originalHash = contentHashOfRefused(before.body, route.contract);
+  return { job, key, change, notCompared, lacksIdentity, originalHash };
 }
 
 /** Lists the fields that hold the original's key and subject. */

@@ -9,8 +9,7 @@ import type { Catalog, Contract, MessageBody } from '../index.js';
 import type { Consumer, Delivery } from '../transport/delivery.js';
 import { type ActionOptions, actionOf } from './action.js';
 import { MAX_KEPT_BYTES } from './commands.js';
-import type { Route } from './compare-bodies.js';
-import { compareBodies } from './compare-bodies.js';
+import { type Comparison, compareBodies, type Route } from './compare-bodies.js';
 import { type DeadLetter, show } from './dead-letters.js';
 import type { Desk } from './desk.js';
 import { history, type JobHistory } from './history.js';
@@ -20,6 +19,7 @@ import { offloading } from './offloading-transport.js';
 import { type Offload, type Offloader, offloaderOf } from './offloads.js';
 import type { CorrectCommand } from './operator-commands.js';
 import { isTransport, type RedriveOptions, redriveOne, sendingTo } from './redrive.js';
+import type { JobRecord } from './stored.js';
 
 /** The options of `store.deadLetters.correct`. Give one of `consumer`, `contract` and `catalog`. */
 export interface Correction extends ActionOptions, Pick<RedriveOptions, 'to'> {
@@ -115,25 +115,23 @@ export async function correct(desk: Desk, id: string, correction: Correction): P
     messageId,
   };
   const route = routeFor(letter, body, delivery, correction);
-  const known = letter.jobKey ? await history(desk, letter.jobKey) : undefined;
-  const hasRun = wasClaimed(known) && known?.deadLetterId === letter.id;
-  const ran = hasRun ? (await desk.ledger.read({ key: letter.jobKey })).job : undefined;
-  const { job, key, change, notCompared, lacksIdentity } = compareBodies(
-    await messageBehind(letter.body, offloader),
-    body,
-    route,
-    delivery,
-    { hasRun, subjectHashes: [...owners, ...(ran?.message.subjectHashes ?? [])] },
-  );
+  const original = await messageBehind(letter.body, offloader);
+  const compare = (ran?: JobRecord) =>
+    compareBodies(original, body, route, delivery, {
+      hasRun: ran !== undefined,
+      subjectHashes: [...owners, ...(ran?.message.subjectHashes ?? [])],
+    });
+  const ran = (await jobEndedBy(desk, letter)) ?? (await jobBegunBy(desk, compare()));
+  const { job, key, change, notCompared, lacksIdentity } = compare(ran);
   // Without this check, any key and subject would pass for the ones that cannot be found.
   const wasRead = !letter.isCorrected && Object.keys(letter.identifiers).length > 0;
-  if (lacksIdentity && wasRead && !hasRun && !consumer && !offloader) {
+  if (lacksIdentity && wasRead && !ran && !consumer && !offloader) {
     const text = 'needs its consumer, envelope or offload: this contract finds no key in its body';
     throw new CorrectionError('WRONG_CONSUMER', `Dead letter ${letter.id} ${text}.`);
   }
   if (change) throw new CorrectionError(change.code, change.message);
-  if (!hasRun) checkKeyIsFree(await history(desk, key), letter);
-  else if (key !== letter.jobKey) {
+  if (!ran) checkKeyIsFree(await history(desk, key), letter);
+  else if (key !== ran.key) {
     throw new CorrectionError('KEY_CHANGED', "By this contract, the body has another job's key.");
   }
   const subjectHashes = job.identity.subjects.map(subjectHash);
@@ -165,6 +163,24 @@ export async function correct(desk: Desk, id: string, correction: Correction): P
     throw new CorrectionError(obstacle.reason, `The broker refused it. ${obstacle.detail}`);
   });
   return { notCompared };
+}
+
+/** The job that ran, and ended in this letter. */
+async function jobEndedBy(desk: Desk, { id, jobKey: key }: DeadLetter) {
+  const known = key ? await history(desk, key) : undefined;
+  if (!wasClaimed(known) || known?.deadLetterId !== id) return undefined;
+  return (await desk.ledger.read({ key })).job;
+}
+
+/**
+ * The job that the original began, if that still waits. A letter does not know its job if the
+ * contract could no longer find its key, as when its version has been retired.
+ */
+async function jobBegunBy(desk: Desk, { key, originalHash }: Comparison) {
+  const { job } = await desk.ledger.read({ key });
+  return job?.state === 'waiting' && job.message.contentHashes[0] === originalHash
+    ? job
+    : undefined;
 }
 
 export const offloaderOfConsumer = (consumer: Consumer | undefined): Offloader | undefined =>

@@ -1,7 +1,10 @@
 // Works out which job a delivery belongs to. A consumer and a correction must get the same key.
+
+import { anyPayload } from '../boundary/contract/built-in.js';
+import { bindingOf } from '../boundary/contract/contract.js';
 import { hasWholeKey, type Identity } from '../boundary/identity.js';
 import type { Clock } from '../clock.js';
-import type { Contract } from '../index.js';
+import { type Contract, decodeForConsume } from '../index.js';
 import type { Delivery } from '../transport/delivery.js';
 import { jobKey, sha256 } from './keys.js';
 
@@ -107,7 +110,7 @@ function keyIfWhole(delivery: Delivery, rule: KeyRule, message: Keyed): string |
   try {
     // `key` gets the message as it was sent, so that changing a transform or an upgrade changes no
     // key.
-    const values = rule.key(JSON.parse(new TextDecoder().decode(message.body)), delivery);
+    const values = rule.key(asSent(message), delivery);
     if (!Array.isArray(values) || values.length === 0)
       throw new TypeError('`key` did not return a non-empty array.');
     return hashed(values, delivery, rule);
@@ -115,6 +118,11 @@ function keyIfWhole(delivery: Delivery, rule: KeyRule, message: Keyed): string |
     if (cause instanceof KeyError) throw cause;
     throw new KeyError('`key` must return one or more JSON values.', { cause });
   }
+}
+
+function asSent({ body, contract }: Keyed): unknown {
+  if (bindingOf(contract).settings.bigIntegers) return decodeForConsume(body, anyPayload);
+  return JSON.parse(new TextDecoder().decode(body));
 }
 
 /** The key of a refused message, or undefined if part of it is missing or invalid. */

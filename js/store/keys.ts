@@ -1,7 +1,7 @@
 // These hashes are stored, and step keys are sent to providers: they must never change.
 import crypto from 'node:crypto';
-import { anyJson } from '../boundary/contract/built-in.js';
-import { encodeForPublish } from '../index.js';
+import { anyJson, anyPayload } from '../boundary/contract/built-in.js';
+import { type Contract, encodeForPublish, tryDecodeForConsume } from '../index.js';
 import type { OutgoingMessage } from '../transport/transport.js';
 
 /** The value of a contract's `subject` field, such as a customer's id. */
@@ -21,7 +21,17 @@ function canonicalHash(value: unknown): string {
 }
 
 export function jobKey(consumer: string, keyValues: readonly unknown[]): string {
-  return canonicalHash([consumer, ...keyValues]);
+  // A big integer counts as its digits, as it does in a contract's own key.
+  return canonicalHash([
+    consumer,
+    ...keyValues.map((it) => (typeof it === 'bigint' ? String(it) : it)),
+  ]);
+}
+
+/** The content hash that a message had while a contract still accepted it. */
+export function contentHashOfRefused(body: Buffer, { maxBytes }: Contract): string {
+  const read = body.length > maxBytes ? undefined : tryDecodeForConsume(body, anyPayload);
+  return sha256(read?.ok ? encodeForPublish(read.value, anyPayload) : body);
 }
 
 /** The idempotency key that `ctx.once` hands to a provider: 64 hexadecimal digits. */

@@ -48,6 +48,18 @@ export function withActiveSpan<T>(span: Span | undefined, work: () => T): T {
   return context && span ? context.with(context.active().setValue(SPAN, span), work) : work();
 }
 
+const startUpSpans = new WeakSet<object>();
+
+const activeSpan = () => sdk().context?.active().getValue(SPAN) as Span | undefined;
+
+/** A worker's callbacks inherit the span in which it was started, for as long as it runs. */
+export function noteWorkerStart(): void {
+  const span = activeSpan();
+  if (span) startUpSpans.add(span);
+}
+
+export const isInStartUpSpan = () => startUpSpans.has(activeSpan() as object);
+
 /** The active trace as propagation headers, such as `traceparent`. Empty when nothing is traced. */
 export function currentTraceContext(): Record<string, string> {
   const { context, propagation } = sdk();

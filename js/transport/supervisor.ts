@@ -5,6 +5,7 @@ import { WorkerStoppedError } from '../errors.js';
 import { extended } from '../extended.js';
 import type { MessageBody } from '../index.js';
 import { optionalObject, refuseUnknown, wholeNumber } from '../options.js';
+import { noteWorkerStart } from '../telemetry/sdk.js';
 import { Waiters } from '../waiters.js';
 import type { Delivery, Outcome } from './delivery.js';
 import { controllerUnder, type StopOptions, type WorkerSettings } from './worker.js';
@@ -107,6 +108,7 @@ export class Supervisor {
    * settled its messages.
    */
   worker(ended: Promise<void>) {
+    noteWorkerStart();
     const stopped = Promise.all([
       ended,
       this.#unlessAbandoned(this.#runUpkeep(), undefined),

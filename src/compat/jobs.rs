@@ -11,11 +11,14 @@ use super::side::{ContractSide, SideVersion};
 use super::{Breaks, Finding, FindingCode};
 use crate::contract::{ContractDefinition, LIBRARY};
 use crate::json::escape_segment;
+use crate::schema::native::{self, NativeType};
 use crate::schema::{entries, items};
 
 const OWN_QUEUE: &str = "Give jobs with the new key a contract and a queue of their own.";
 const SAME_VALUES: &str =
     "If the same job has the same values in both, accept this with --allow unproven.";
+const USUAL_SPELLING: &str =
+    "If every producer writes it as toISOString does, accept this with --allow unproven.";
 const FORMER_NAMES: &str = "List every earlier name in formerNames, and the jobs are kept.";
 const INTENDED: &str = "If that is intended, accept it with --allow meaning-changed.";
 
@@ -54,6 +57,7 @@ pub fn findings(
     for (from, to) in in_both {
         findings.extend(lost_in_version(old, new, from.number));
         findings.extend(changed_defaults(from, to));
+        findings.extend(changed_dates(from, to, new));
     }
     findings
 }
@@ -128,16 +132,38 @@ fn keys_of_new_versions(
             }
         }
         let consequence = "and it could not be proved that those hold the same values";
-        (from.fields.key != to.fields.key).then(|| {
-            finding(
-                FindingCode::Unproven,
-                to.number,
-                key_changes(old, from, new, to, consequence),
-                SAME_VALUES,
-            )
-        })
+        if from.fields.key == to.fields.key {
+            return changed_dates(from, to, new);
+        }
+        let message = key_changes(old, from, new, to, consequence);
+        Some(finding(FindingCode::Unproven, to.number, message, SAME_VALUES))
     };
     proposed.versions.iter().filter(is_newly_published).filter_map(judge).collect()
+}
+
+/// Finds a key field that is a date in only one of two versions. A date counts as its instant and a
+/// string as its text, so the keys agree only for a date in the usual spelling.
+fn changed_dates(
+    from: &SideVersion,
+    to: &SideVersion,
+    new: &ContractDefinition,
+) -> Option<Finding> {
+    let types = [from, to].map(|version| keyword_by_path(version.schema, native::KEYWORD));
+    let has_changed = |path: &Vec<String>| {
+        let pointer: String = path.iter().map(|it| format!("/{}", escape_segment(it))).collect();
+        let [was_date, is_date] = types.each_ref().map(|by_path| {
+            by_path.get(&pointer).into_iter().flatten().flatten().any(|keyword| {
+                NativeType::demanded_by(keyword).or(NativeType::offered_by(keyword))
+                    == Some(NativeType::Date)
+            })
+        });
+        was_date != is_date
+    };
+    let name = &new.idempotency_key.get(&to.number)?[to.fields.key.iter().position(has_changed)?];
+    let message = format!(
+        "The key field {name} changes between a date and a string, so one job could have two keys."
+    );
+    Some(finding(FindingCode::Unproven, to.number, message, USUAL_SPELLING))
 }
 
 fn types_at(version: &SideVersion, path: &[String], prover: &mut Prover) -> Vec<&'static str> {
@@ -187,7 +213,8 @@ fn lost_in_version(
 /// Finds the fields whose default changes. Only a schema library fills defaults in. In plain JSON
 /// Schema a default is just documentation, so removing one is not reported.
 fn changed_defaults(from: &SideVersion, to: &SideVersion) -> Vec<Finding> {
-    let (before, after) = (defaults(from.schema), defaults(to.schema));
+    let (before, after) =
+        (keyword_by_path(from.schema, "default"), keyword_by_path(to.schema, "default"));
     let is_filled_in = from.schema.get(LIBRARY).is_some();
     let has_changed = |(path, old): &(&String, &Vec<Option<&Value>>)| {
         after.get(*path).is_some_and(|new| {
@@ -204,8 +231,8 @@ fn changed_defaults(from: &SideVersion, to: &SideVersion) -> Vec<Finding> {
     before.iter().filter(has_changed).map(describe).collect()
 }
 
-/// For each field's path, the default of each subschema that applies to it.
-fn defaults(root: &Value) -> BTreeMap<String, Vec<Option<&Value>>> {
+/// For each field's path, the value of `keyword` in each subschema that applies to it.
+fn keyword_by_path<'a>(root: &'a Value, keyword: &str) -> BTreeMap<String, Vec<Option<&'a Value>>> {
     let mut found = BTreeMap::<_, Vec<_>>::new();
     let (mut pending, mut followed) = (vec![(root, String::new())], BTreeSet::new());
     while let Some((schema, path)) = pending.pop() {
@@ -218,7 +245,7 @@ fn defaults(root: &Value) -> BTreeMap<String, Vec<Option<&Value>>> {
         let children = named.chain(others).filter(|(it, _)| it.is_object());
         pending.extend(children.map(|(child, segment)| (child, format!("{path}/{segment}"))));
         if !path.is_empty() {
-            found.entry(path).or_default().push(schema.get("default"));
+            found.entry(path).or_default().push(schema.get(keyword));
         }
     }
     found

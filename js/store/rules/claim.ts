@@ -135,11 +135,14 @@ function findConflict(known: Known, job: JobRecord, command: ClaimCommand) {
   const hasSameContent =
     isSameMessage(job, command) ||
     [contentHash, comparableHash, spelledComparableHash].some((it) => contentHashes.includes(it));
-  const isOurs = (name: string) => name === command.contract || command.formerNames?.includes(name);
+  const isFormer = (name: string) => command.formerNames?.includes(name);
+  const isOurs = (name: string) => name === command.contract || isFormer(name);
   const otherContract = contract === undefined || isOurs(contract) ? undefined : contract;
-  const isOtherType = type !== undefined && (command.jobType ?? type) !== type;
+  const isOtherType = type !== undefined && (command.jobType ?? type) !== type && !isFormer(type);
   const conflict: Decision<Claim> = { answer: { found: 'conflict', otherContract, isOtherType } };
-  const isComparable = !command.ignoresConflicts && version === command.message.version;
+  const isSameVersion =
+    version === command.message.version || (version === undefined && command.lacksVersion);
+  const isComparable = !command.ignoresConflicts && isSameVersion;
   if (isOtherType || (isComparable && !hasSameContent)) return conflict;
   if (otherContract === undefined) return undefined;
   if (!isUnfinished(job) || !hasSameContent) return conflict;

@@ -4,6 +4,7 @@
 import type { Job, Worker, WorkerOptions } from 'bullmq';
 import { textOfParsed } from '../../../boundary/parsed-body.js';
 import { systemClock } from '../../../clock.js';
+import { noteWorkerStart } from '../../../telemetry/sdk.js';
 import type { Consumer } from '../../../transport/delivery.js';
 import { Supervisor } from '../../../transport/supervisor.js';
 import { warnOfSetting, workerSettings } from '../../../transport/worker.js';
@@ -26,6 +27,7 @@ export function recordedProcessor(
   checkReturnResults(returnResults);
   const settings = workerSettings({ consumer, onError, clock: systemClock });
   const supervisor = new Supervisor(settings);
+  noteWorkerStart();
   const checkedQueues = new Set<string>();
   const seenWorkers = new WeakSet<object>();
 
