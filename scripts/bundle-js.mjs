@@ -74,6 +74,8 @@ export async function bundleJs(compiled, to) {
       minifyInternalExports: false,
       hoistTransitiveImports: false,
       interop: 'auto',
+      // Jest refuses `import()` by default.
+      dynamicImportInCjs: false,
     });
     const names = { entryFileNames: '[name].d.ts', chunkFileNames: 'shared/[name].ts' };
     await types.write({ dir, format: 'es', ...names, minifyInternalExports: false });

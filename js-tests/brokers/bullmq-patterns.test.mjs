@@ -40,7 +40,20 @@ const PROCESSORS = {
     bullmqProcessor({ ...recording(keyless, run, store), returnResults: true }),
   'records, with a key': (run, store) =>
     bullmqProcessor({ ...recording(keyed, run, store), returnResults: true }),
+  'records, in a minified bundle': (run, store) =>
+    PROCESSORS['records, with a key'](withRenamedErrors(run), store),
 };
+
+/** A minifier renames BullMQ's classes, and each of its errors takes its name from its class. */
+function withRenamedErrors(run) {
+  return async (...given) => {
+    try {
+      return await run(...given);
+    } catch (error) {
+      throw Object.assign(error, { name: 'r', constructor: class r {} });
+    }
+  };
+}
 
 /** `run` says what it sees by `log`. The job that `add` returns must complete. */
 const PATTERNS = {

@@ -106,10 +106,19 @@ test('under Jest', () => {
         expect(decodeForConsume(encodeForPublish(reminder, userReminder), userReminder)).toStrictEqual(reminder);
       }
     });
+    test('a YAML file', () => require('queue-contract/files').loadContract('${write('own.yaml', 'type: object')}'));
     test('errors', () => expect(() => decodeForConsume(new TextEncoder().encode('{'))).toThrow(InvalidMessageError));`;
   write('app.test.js', code);
   const cache = `--cacheDirectory=${scratch()}`;
-  assert.equal(JSON.parse(tool('jest/bin/jest.js', '--json', cache)).numPassedTests, 3);
+  assert.equal(JSON.parse(tool('jest/bin/jest.js', '--json', cache)).numPassedTests, 4);
+});
+
+test('the types of a part that needs no broker compile without any peer', () => {
+  const parts = [...SERVICE_PARTS, 'console', 'files', 'kafka', 'redis'];
+  const file = write('parts.mts', parts.map((part) => `import 'queue-contract/${part}';`).join(''));
+  const types = ['--typeRoots', join(root, 'node_modules/@types'), '--types', 'node'];
+  const settings = ['--strict', '--noEmit', '--target', 'es2022', '--module', 'nodenext'];
+  assert.equal(tool('typescript/bin/tsc', ...settings, ...types, file), '');
 });
 
 test('the first decode loads three files of code, and not the inlined module', () => {

@@ -79,7 +79,8 @@ export function respondTo(
     const policy = { baseMs: Math.min(retry.baseMs, FIRST_WAIT_AFTER_RACE_MS), maxMs: retry.maxMs };
     return defer('SERIALIZATION_FAILURE', backoffMs(deferrals + 1, policy, clock.random));
   }
-  if (!is(error, RetryableError) && (holds(isUnrecoverable, error) || holds(isTerminal, error))) {
+  const finalTests = [isUnrecoverable, control?.isFinal, isTerminal];
+  if (!is(error, RetryableError) && finalTests.some((test) => holds(test, error))) {
     return { action: 'dead-letter', reason: 'TERMINAL_ERROR' };
   }
   if (attempt >= retry.maxAttempts || isTooOld) return exhausted;

@@ -18,7 +18,10 @@ export function routesOfConsumers(given: Record<string, Consumer> | undefined): 
   const routes = new Map<string, ConsumerState>();
   for (const [type, consumer] of Object.entries(given ?? {})) {
     const route = stateOf(consumer);
-    if (!route) throw new TypeError(`The route '${type}' must come from createConsumer().`);
+    if (!route)
+      throw new TypeError(
+        `The route '${type}' must come from createConsumer(), in this same copy of the package.`,
+      );
     routes.set(type, route);
   }
   if (routes.size > 0) return withDistinctNames(routes);

@@ -13,6 +13,7 @@ export {
   type Producer,
 } from '../producer/producer.js';
 export { PublishAllError, type Published, type PublishResult } from '../producer/results.js';
+export type { Offload } from '../store/offloads.js';
 export {
   type OutgoingMessage,
   type Receipt,

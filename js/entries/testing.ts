@@ -10,3 +10,4 @@ export {
   type TestContextOptions,
   testContext,
 } from '../consumer/test-context.js';
+export type { Worker } from '../transport/worker.js';

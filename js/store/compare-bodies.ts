@@ -34,7 +34,7 @@ interface Original extends BodyReading, KnownToStore {
   mayChange(field: string): boolean;
 }
 
-export interface Comparison {
+export interface BodyComparison {
   readonly job: DecodedJob;
   readonly key: string;
   readonly change: ForbiddenChange | undefined;
@@ -54,7 +54,7 @@ export function compareBodies(
   route: Route,
   outer: Delivery,
   recorded: KnownToStore,
-): Comparison {
+): BodyComparison {
   const { body, delivery } = unwrapBody(corrected, route, outer);
   const job = decodeJob(body, route.contract);
   if (!job.ok) throw job.error;

@@ -9,7 +9,7 @@ import type { Catalog, Contract, MessageBody } from '../index.js';
 import type { Consumer, Delivery } from '../transport/delivery.js';
 import { type ActionOptions, actionOf } from './action.js';
 import { MAX_KEPT_BYTES } from './commands.js';
-import { type Comparison, compareBodies, type Route } from './compare-bodies.js';
+import { type BodyComparison, compareBodies, type Route } from './compare-bodies.js';
 import { type DeadLetter, show } from './dead-letters.js';
 import type { Desk } from './desk.js';
 import { history, type JobHistory } from './history.js';
@@ -176,7 +176,7 @@ async function jobEndedBy(desk: Desk, { id, jobKey: key }: DeadLetter) {
  * The job that the original began, if that still waits. A letter does not know its job if the
  * contract could no longer find its key, as when its version has been retired.
  */
-async function jobBegunBy(desk: Desk, { key, originalHash }: Comparison) {
+async function jobBegunBy(desk: Desk, { key, originalHash }: BodyComparison) {
   const { job } = await desk.ledger.read({ key });
   return job?.state === 'waiting' && job.message.contentHashes[0] === originalHash
     ? job

@@ -73,6 +73,8 @@ export interface MessageControl {
   readonly savedBody: string | undefined;
   /** If this error means that the handler has requeued its message, returns the longest delay. */
   postponedMs(error: unknown): number | undefined;
+  /** Whether this error is the broker's own way to say that no retry can help. */
+  isFinal?(error: unknown): boolean;
 }
 
 /** Why a message was deferred, which uses up no attempt. Later releases may add values. */

@@ -1,6 +1,12 @@
 // Turns a BullMQ job into the `Delivery` that a consumer takes.
 
-import type { Job, JobsOptions } from 'bullmq';
+import {
+  DelayedError,
+  type Job,
+  type JobsOptions,
+  UnrecoverableError,
+  WaitingChildrenError,
+} from 'bullmq';
 import { textOfParsed } from '../../../boundary/parsed-body.js';
 import type { JobContext } from '../../../consumer/context.js';
 import type { Delivery, MessageControl } from '../../../transport/delivery.js';
@@ -51,18 +57,30 @@ export class JobControl implements MessageControl {
     };
   }
 
-  /** Recognizes the errors by name, as BullMQ does: an error from a sandbox has lost its class. */
   postponedMs(error: unknown): number | undefined {
-    if (!(error instanceof Error)) return undefined;
-    const waits = new Map([
-      ['DelayedError', Number(this.context.job.delay) || 0],
-      ['WaitingChildrenError', WAIT_FOR_CHILDREN_MS],
-      ['WaitingError', 0],
-    ]);
-    const ms = error.message === 'bullmq:rateLimitExceeded' ? 0 : waits.get(error.name);
+    const ms = error instanceof Error ? longestWaitAfter(error, this.context.job) : undefined;
     if (ms !== undefined) this.postponement = error;
     return ms;
   }
+
+  isFinal(error: unknown): boolean {
+    return error instanceof UnrecoverableError;
+  }
+}
+
+/** An older BullMQ lacks the classes of these errors, so they are known by their messages. */
+const BACK_TO_WAIT = ['bullmq:rateLimitExceeded', 'bullmq:movedToWait'];
+
+/**
+ * Tests both the class and the name, as BullMQ does. An error from a sandbox has lost its class,
+ * and one in a minified bundle its name.
+ */
+function longestWaitAfter(error: Error, job: Job): number | undefined {
+  const { name, message } = error;
+  if (name === 'DelayedError' || error instanceof DelayedError) return Number(job.delay) || 0;
+  if (name === 'WaitingChildrenError' || error instanceof WaitingChildrenError)
+    return WAIT_FOR_CHILDREN_MS;
+  return name === 'WaitingError' || BACK_TO_WAIT.includes(message) ? 0 : undefined;
 }
 
 function textIfJson(data: unknown): string | undefined {
