@@ -10,7 +10,7 @@ use super::simd::{CHUNK, Chunk};
 
 /// The kind of a token.
 ///
-/// js/boundary/codec/build-value.ts reads tokens straight from memory. Change it whenever this enum
+/// js/boundary/codec/tokens.ts reads tokens straight from memory. Change it whenever this enum
 /// or [`Token`] changes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd)]
 #[repr(u16)]

@@ -1,10 +1,8 @@
 // Builds the JavaScript value of an accepted message from the scanner's tokens, without parsing the
-// message again. src/json/tape.rs defines the tokens. Each token is four 32-bit words, and the
-// first word holds its kind and, for an object, the slot of its shape. A shape is a list of keys
-// that the scanner has learned. src/wasm/hand_over.rs has already marked the dates, the big
-// integers and the members to leave out.
+// message again. src/wasm/hand_over.rs has already marked the dates, the big integers and the
+// members to leave out.
 import type { ModuleMemory } from '../wasm/memory.js';
-import { generate, LONGEST_SPELLED, spellers } from './generated-code.js';
+import { LONGEST_SPELLED, spellers } from './generated-code.js';
 import {
   HIGHEST_DENSE_INDEX,
   hasReserved,
@@ -12,8 +10,9 @@ import {
   isOrdinaryKey,
   isReserved,
   listOf,
-  plainObjectCode,
 } from './plain-values.js';
+import { constructorFor, type ShapeMember } from './shape-constructor.js';
+import { ARRAY, ASCII, DECIMAL, INTEGER, NULL, OBJECT, TOKEN_WORDS } from './tokens.js';
 
 /**
  * Text is copied out of WebAssembly memory in windows of this many characters, and short strings
@@ -26,7 +25,6 @@ const WINDOW = 1024;
  * call into Node.
  */
 const SHORT_MESSAGE = 160;
-const TOKEN_WORDS = 4;
 const LITERALS = [null, false, true];
 /** From this many keys on, V8 keeps an object as a hash table. */
 const TABLE_KEYS = 128;
@@ -43,23 +41,8 @@ const CLOSING_BRACE = 0x7d;
 const NUMBER_PAIR = [0.5, 0.5];
 const HIGHEST_INDEX = 2 ** 32 - 2;
 
-/** A key token of this kind marks a member that is to be left out. */
-const NULL = 0;
-const INTEGER = 3;
-const DECIMAL = 4;
-const ASCII = 5;
-const ARRAY = 8;
-const OBJECT = 9;
-
 /** Builds an object of one shape from its token. */
 type Constructor = (builder: ValueBuilder, at: number) => object;
-
-/** A member of a shape. `kind` is the token kind of its value when the shape was learned. */
-interface ShapeMember {
-  /** Undefined if the member is left out. */
-  key: string | undefined;
-  kind: number;
-}
 
 /**
  * Each WebAssembly instance has one builder. The members are not `#private`, because that would
@@ -351,57 +334,11 @@ export class ValueBuilder {
       needsWindow ||= isLong && key !== undefined;
     }
     const construct =
-      constructorFor(members, isRoot && (this.isShort || !needsWindow)) ??
+      constructorFor<Constructor>(members, isRoot && (this.isShort || !needsWindow)) ??
       ((builder, at) => builder.readObject(at));
     (isRoot ? this.rootConstructors : this.constructors)[words[object] >>> 16] = construct;
     return construct;
   }
-}
-
-/**
- * Generates a constructor for one shape, which is several times faster than adding the keys one by
- * one. For each member, the code first tries the kind of value that the member had when the shape
- * was learned. Keys are escaped as JSON strings, so a message cannot inject code.
- */
-function constructorFor(members: ShapeMember[], usesSpellers: boolean): Constructor | undefined {
-  const kept = members.flatMap(({ key }, index) => (key === undefined ? [] : [{ key, index }]));
-  if (kept.some(({ key }) => isReserved(key))) return undefined;
-  const reads = members.slice(0, (kept.at(-1)?.index ?? -1) + 1).map(({ key, kind }, index) => {
-    const skip = `at=builder.after(at)+${TOKEN_WORDS};`;
-    if (key === undefined) return skip;
-    const usual = usualRead(kind, usesSpellers);
-    const any = `{var value${index}=builder.read(at);${skip}}`;
-    return usual
-      ? `if(${usual.if}){value${index}=${usual.value};at+=${2 * TOKEN_WORDS}}else${any}`
-      : any;
-  });
-  const values = kept.map(({ index }) => `value${index}`);
-  const keys = kept.map(({ key }) => key);
-  const literal = `{${keys.map((key, index) => `${JSON.stringify(key)}:${values[index]}`)}}`;
-  const { prelude, object } =
-    usesSpellers || !keys.every(isOrdinaryKey)
-      ? { prelude: '', object: literal }
-      : plainObjectCode(keys, values);
-  const body = `${prelude}
-    return (builder,at)=>{
-      const {words,view}=builder.memory;at+=${2 * TOKEN_WORDS};${reads.join('')}
-      return ${object}}`;
-  return generate<(all: typeof spellers) => Constructor>('spellers', body)?.(spellers);
-}
-
-function usualRead(kind: number, usesSpellers: boolean): { if: string; value: string } | undefined {
-  if (kind === INTEGER || kind === DECIMAL) {
-    return {
-      if: `words[at]===${INTEGER}||words[at]===${DECIMAL}`,
-      value: 'builder.readNumber(at)',
-    };
-  }
-  if (kind !== ASCII) return undefined;
-  if (!usesSpellers) return { if: `words[at]===${ASCII}`, value: 'builder.readAscii(at)' };
-  return {
-    if: `words[at]===${ASCII}&&words[at+3]<=${LONGEST_SPELLED}`,
-    value: 'spellers[words[at+3]](view,builder.message+words[at+2])',
-  };
 }
 
 /**
