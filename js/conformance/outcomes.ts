@@ -210,8 +210,11 @@ export function outcomes(test: DefineTest): void {
     hearWarnings,
   }) => {
     const warnings = hearWarnings();
-    const getter = Object.defineProperty({}, 'x', { enumerable: true, get: assert.fail });
-    for (const [i, result] of [() => {}, getter, 'x'.repeat(17 * 2 ** 20)].entries()) {
+    for (const [i, result] of [
+      () => {},
+      { toJSON: assert.fail },
+      'x'.repeat(17 * 2 ** 20),
+    ].entries()) {
       const worker = consumer(() => result);
       assert.equal((await worker.process(digest(`j${i}`))).result, result);
       assertHas(await worker.process(digest(`j${i}`)), { status: 'duplicate', result: undefined });
