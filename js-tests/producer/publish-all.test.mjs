@@ -138,3 +138,25 @@ test('when the source fails, what it had given is sent and its error passed on',
   await assert.rejects(producer.publishAllSettled(cursor()), /cursor lost/);
   assert.equal(batches.flat().length, 3);
 });
+
+test('when the source fails after a command has, the error has every result', async () => {
+  const { producer } = setUp({});
+  function* cursor() {
+    yield* [digest(1), {}];
+    throw new Error('cursor lost');
+  }
+  const error = await producer.publishAllSettled(cursor()).catch((thrown) => thrown);
+  assert.deepEqual(
+    [error.cause?.message, codes(error.results ?? [])],
+    ['cursor lost', ['ok', 'SCHEMA_VIOLATION']],
+  );
+});
+
+test('a list that is emptied right after the call is still published', async () => {
+  const { producer } = setUp({});
+  const [array, set] = [[...digests(5)], new Set(digests(5))];
+  const calls = [producer.publishAll(array), producer.publishAll(set)];
+  array.length = 0;
+  set.clear();
+  for (const results of await Promise.all(calls)) assert.equal(results.length, 5);
+});

@@ -30,7 +30,7 @@ import {
   policyOf,
   type SendingOptions,
 } from './options.js';
-import { type PublishResult, withId } from './results.js';
+import { PublishAllError, type PublishResult, withId } from './results.js';
 import { type CountMessage, inSendSpan } from './telemetry.js';
 
 type IdOfAnyCommand = (command: unknown, type: string | undefined) => string;
@@ -133,6 +133,8 @@ export class Publisher {
     call: string,
   ): Promise<PublishResult[]> {
     const checked = checkPublishOptions(options, call);
+    // The caller may empty its buffer as soon as this call has returned.
+    const source = Array.isArray(items) || items instanceof Set ? [...items] : items;
     const sender = this.#senderIn(checked.transaction);
     const sending = inSendSpan(this.#transport, true, this.#clock, async (count) => {
       const traceContext = currentTraceContext();
@@ -157,11 +159,13 @@ export class Publisher {
       };
 
       try {
-        for await (const item of items) await add(this.#prepare(commandOf(item)));
-      } finally {
-        // Even if the source fails, every command taken from it is sent and audited.
+        for await (const item of source) await add(this.#prepare(commandOf(item)));
+      } catch (cause) {
+        // Every command that was taken from the source is still sent and audited.
         await batcher.flush();
+        throw results.every(({ ok }) => ok) ? cause : new PublishAllError(results, { cause });
       }
+      await batcher.flush();
       return results;
     });
     return awaitedBy(checked.transaction, sending);

@@ -33,17 +33,24 @@ export function unlessAnyFailed(results: PublishResult[]) {
   throw new PublishAllError(results);
 }
 
-/** Some of `publishAll`'s commands were not published. Its `cause` is the first failure's error. */
+/**
+ * Some of `publishAll`'s commands were not published. Its `cause` is the first failure's error, or
+ * what the source of the commands threw.
+ */
 export class PublishAllError extends Error {
   override readonly name = 'PublishAllError';
   /** A result for each command, in order. The commands whose result is `ok` have been published. */
   declare readonly results: readonly PublishResult[];
 
-  constructor(results: readonly PublishResult[]) {
+  constructor(results: readonly PublishResult[], interruption?: { cause: unknown }) {
     const errors = results.flatMap((result) => (result.ok ? [] : result.error));
     const first = results.findIndex(({ ok }) => !ok);
     const text = `${errors.length} of ${results.length} commands were not published.`;
-    super(`${text} The first is at index ${first}: ${errors[0].code}.`, { cause: errors[0] });
+    const end = interruption ? ' Then their source failed, and the rest were not read.' : '';
+    super(
+      `${text} The first is at index ${first}: ${errors[0].code}.${end}`,
+      interruption ?? { cause: errors[0] },
+    );
     // Not enumerable, or a logger would print a line for every command.
     Object.defineProperty(this, 'results', { value: results });
   }
