@@ -41,6 +41,23 @@ describe('RabbitMQ', { skip: driver.skip }, () => {
       });
     }
 
+    it('keeps to its rate limit after a pause', async (t) => {
+      const { broker, queue, start } = await setup(t, {
+        queueOptions: { autoDelete: true, arguments: {} },
+      });
+      const consumer = scriptedConsumer();
+      await start(consumer, { rateLimit: { max: 1, perMs: 500 }, concurrency: 3 });
+      await until(
+        async () => (await broker.withChannel((it) => it.checkQueue(queue))).consumerCount,
+      );
+      consumer.isReady = false;
+      await broker.sendRaw(queue, ['1', '2', '3']);
+      await sleep(1500);
+      consumer.becomeReady();
+      await until(() => consumer.calls.length === 3);
+      assert.ok(consumer.calls[2].at - consumer.calls[0].at >= 900);
+    });
+
     it('outlasts a retry, if the server named it and so it can have no delay queues', async (t) => {
       const { broker } = await setup(t);
       const options = { exclusive: true, autoDelete: true };

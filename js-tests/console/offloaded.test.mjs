@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { storeOffload } from 'queue-contract/store';
 import { memoryStore } from 'queue-contract/testing';
-import { billing, confirmed, consoleOf, editorText } from './setup.mjs';
+import { billing, confirmed, consoleOf, editorText, invoice } from './setup.mjs';
 
 const BAD = '{"customer":"cus_1","number":1,"cents":"5"}';
 
@@ -32,4 +32,16 @@ test("with only its contract, it cannot be corrected into another customer's job
   const refused = await editor.submit({ body: '{"customer":"cus_2","number":1,"cents":5}' });
   assert.equal(refused.status, 422);
   assert.match(refused.text, /needs its consumer, envelope or offload/);
+});
+
+test('a message that never had a key can be given one by its contract alone', async () => {
+  const contract = invoice.with({ auditFields: ['cents'] });
+  const { store, receive, transport: to } = billing({ contract });
+  const body = '{"customer":"cus_1","number":1,"cents":5}';
+  const { notCompared } = await store.deadLetters.correct(await receive('{"cents":5}'), {
+    body,
+    contract,
+    to,
+  });
+  assert.deepEqual(notCompared, ['customer', 'number']);
 });

@@ -2,8 +2,9 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { defineContract } from 'queue-contract';
+import { TerminalError } from 'queue-contract/consumer';
 import { z } from 'zod';
-import { assertHas, inMemory, REVIEW } from '../store/setup.mjs';
+import { assertHas, gate, inMemory, REVIEW, throwing } from '../store/setup.mjs';
 
 const keyedBy = (id, options) =>
   defineContract({ name: 'job', schema: z.object({ id }), idempotencyKey: ['id'], ...options });
@@ -44,6 +45,49 @@ inMemory((open) => {
     assert.equal(stepKeys.length, 1);
   });
 
+  for (const [how, key] of [
+    ['its spelling', ({ id }) => [id]],
+    ['its instant', undefined],
+  ]) {
+    for (const ending of ['dead-lettered', 'waiting', 'running']) {
+      test(`a job under a date, by ${how}, can be corrected while it is ${ending}`, async (t) => {
+        const { consumer, store, makeDue } = await open();
+        const contractOf = (n) =>
+          defineContract({
+            name: 'job',
+            schema: z.object({ id: z.date(), n }),
+            idempotencyKey: ['id'],
+          });
+        const withN = (n) => JSON.stringify({ id: '2030-01-31T10:00:05Z', n });
+        const [charge, held] = [t.mock.fn(), gate()];
+        const handler = (_, ctx) => ctx.once('charge', charge, REVIEW);
+        const end = {
+          'dead-lettered': throwing(new TerminalError('GONE')),
+          waiting: throwing(new Error()),
+          running: held.pass,
+        }[ending];
+        const first = consumer((job, ctx) => handler(job, ctx).then(end), {
+          contract: contractOf(z.int()),
+          key,
+        });
+        const begun = first.process(withN(-1));
+        let { deadLetterId } = (await Promise.race([begun, held.reached])) ?? {};
+        await makeDue();
+        const worker = consumer(handler, { contract: contractOf(z.int().min(0)) });
+        deadLetterId ??= (await worker.process(withN(-1))).deadLetterId;
+        await store.deadLetters.correct(deadLetterId, {
+          body: withN(1),
+          consumer: worker,
+          to: { send: async () => ({}) },
+        });
+        assertHas(await worker.process(withN(1)), { status: 'completed' });
+        assert.equal(charge.mock.callCount(), 1);
+        held.open();
+        await begun;
+      });
+    }
+  }
+
   test('a key function gets big integers exactly', async () => {
     const { consumer } = await open();
     const contract = defineContract({ name: 'job', schema: {}, bigIntegers: true });
@@ -61,8 +105,9 @@ inMemory((open) => {
 
   test('other content is a conflict still, once the contract has gained versions', async () => {
     const { consumer } = await open();
-    const schema = z.object({ id: z.string(), cents: z.int(), trace: z.int() });
-    const message = (more) => JSON.stringify({ id: 'a', cents: 1, trace: 1, ...more });
+    const schema = z.object({ id: z.string(), cents: z.int(), trace: z.int(), at: z.date() });
+    const message = (more) =>
+      JSON.stringify({ id: 'a', cents: 1, trace: 1, at: new Date(0), ...more });
     async function statusOf(copy, options) {
       const name = JSON.stringify([copy, options]);
       const common = { name: 'job', idempotencyKey: ['id'], ...options };
@@ -74,6 +119,7 @@ inMemory((open) => {
     }
     assert.equal(await statusOf({ cents: 999 }), 'dead-lettered');
     assert.equal(await statusOf({}), 'duplicate');
+    assert.equal(await statusOf({ at: '1970-01-01T00:00:00Z' }), 'duplicate');
     assert.equal(await statusOf({ schema_version: 1 }), 'duplicate');
     assert.equal(await statusOf({ trace: 2 }, { conflictIgnores: ['trace'] }), 'duplicate');
   });
@@ -83,6 +129,8 @@ inMemory((open) => {
     const before = consumer(undefined, { contract: keyedBy(z.int(), { name: 'invoice' }) });
     await before.process(body(1), { type: 'invoice' });
     const contract = keyedBy(z.int(), { name: 'bill', formerNames: ['invoice'] });
+    const refund = await consumer(undefined, { contract }).process(body(1), { type: 'refund' });
+    assertHas(refund, { reason: 'KEY_CONFLICT' });
     assertHas(await consumer(undefined, { contract }).process(body(1), { type: 'bill' }), {
       status: 'duplicate',
     });

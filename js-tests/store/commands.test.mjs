@@ -106,6 +106,8 @@ onServer((open) => {
     await silent.process(digest(), { type: 'digest' });
     assert.deepEqual(await selected('media'), ['media/digest']);
     assert.deepEqual(await selected('med'), []);
+    await silent.process('{}', { type: 'unknown' });
+    assert.deepEqual(await selected('media'), ['media', 'media/digest']);
   });
 
   test('history finds a job by key, hashed key or subject', async (t) => {

@@ -130,8 +130,21 @@ for (const name of ['ioredis', 'node-redis']) {
       standby.cut();
       await until(async () => /lag=3/.test(await admin.info('replication')));
       await admin.config('RESETSTAT');
-      await assert.rejects(store.migrate(), { code: 'NOT_REPLICATED' });
+      const payload = { key: 'k', subject: 'c1', data: 1, ttlMs: 60_000 };
+      await assert.rejects(store.payloads.put(payload), { code: 'NOT_REPLICATED' });
       assert.doesNotMatch(await admin.info('commandstats'), /cmdstat_wait/);
+      // It may be the record of an effect that has happened, so the primary has it all the same.
+      assert.equal((await admin.keys('*:payload:*')).length, 1);
+    });
+
+    test('a replica that answers is never taken for silent, even as a second turns', async (t) => {
+      const server = await startRedis(DURABLE);
+      t.after(server.stop);
+      t.after((await server.addStandby()).stop);
+      const client = await CLIENTS[name](server.port);
+      t.after(() => closeClient(client));
+      for (const signal = AbortSignal.timeout(2_200); !signal.aborted; )
+        await redisStore(client).migrate();
     });
 
     test('after FAILOVER behind one address, it reconnects', async (t) => {

@@ -207,10 +207,12 @@ describe('on Redis', { skip: skipWithoutRedis }, () => {
   }
 
   test('settings that become unsafe under a running worker are noticed', async (t) => {
-    const { store } = await open(t, 'ioredis');
+    const { store, dump } = await open(t, 'ioredis');
     const undo = await configure(t, { 'maxmemory-policy': 'allkeys-lru', maxmemory: '1gb' });
     await until(() => store.migrate().then(() => false, Boolean));
-    await assert.rejects(store.status(), { code: 'MAY_LOSE_DATA' });
+    await assert.rejects(store.payloads.put(payload()), { code: 'MAY_LOSE_DATA' });
+    // It may be the record of an effect that has happened, so Redis has it all the same.
+    assert.match((await dump()).join(), /private/);
     await undo();
     await store.migrate();
   });

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { TerminalError } from '../errors.js';
+import { SnoozeError, TerminalError } from '../errors.js';
 import { assertHas, assertSame, mistaken } from './assertions.js';
 import { DAY_MS, digest, REVIEW, spy, throwing } from './handlers.js';
 import type { DefineTest } from './setup.js';
@@ -70,6 +70,19 @@ export function pruning(test: DefineTest): void {
       [deadLetterId],
     );
     assert.equal(mails, 2);
+  });
+
+  test('an erased job is kept until it would have been due, so its message stays a duplicate', async ({
+    consumer,
+    store,
+    age,
+  }) => {
+    const snoozing = consumer(throwing(new SnoozeError({ delayMs: 20 * DAY_MS })));
+    await snoozing.process(digest());
+    await store.erase('c1');
+    await age(20 * DAY_MS);
+    await store.prune({ jobsMs: 10 * DAY_MS });
+    assertHas(await consumer().process(digest()), { status: 'duplicate' });
   });
 
   test('a job outlives its retention while it can be redriven, or is not yet due', async ({

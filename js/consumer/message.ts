@@ -154,9 +154,10 @@ function validMessage(
     job: decoded.value,
     contentHash,
     comparableHash: comparable === content ? contentHash : sha256(comparable),
-    // Only ignored fields and a default version make these two texts differ.
+    // Without respelled dates or ignored fields, only a default version makes the texts differ.
     lacksVersion:
-      spelledComparable !== content &&
+      spelledComparable === comparable &&
+      comparable !== content &&
       !bindingOf(settings.contract).settings.conflictIgnores?.length,
     asSpelled: spelledKey ? describe(received, settings, identity, spelledKey) : undefined,
     spelledComparableHash: spelledComparable === comparable ? undefined : sha256(spelledComparable),

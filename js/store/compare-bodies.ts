@@ -9,7 +9,7 @@ import { type DecodedJob, decodeJob, type Identity } from '../boundary/identity.
 import type { Contract } from '../index.js';
 import type { Delivery } from '../transport/delivery.js';
 import type { KeyRule } from './job-key.js';
-import { keyOf } from './job-key.js';
+import { keyOf, spelledKeyOf } from './job-key.js';
 import { contentHashOfRefused, subjectHash } from './keys.js';
 
 interface ForbiddenChange {
@@ -37,6 +37,8 @@ interface Original extends BodyReading, KnownToStore {
 export interface BodyComparison {
   readonly job: DecodedJob;
   readonly key: string;
+  /** The key with its dates as they are spelled, if that differs. Older jobs are stored under it. */
+  readonly spelledKey: string | undefined;
   readonly change: ForbiddenChange | undefined;
   readonly notCompared: string[];
   /** Whether the original has none of those fields at all, not even with a wrong value. */
@@ -69,7 +71,8 @@ export function compareBodies(
   const lacksIdentity =
     fields.length > 0 && fields.every((it) => before.identity.missing.includes(it));
   const originalHash = contentHashOfRefused(before.body, route.contract);
-  return { job, key, change, notCompared, lacksIdentity, originalHash };
+  const spelledKey = spelledKeyOf(delivery, route, job.identity);
+  return { job, key, spelledKey, change, notCompared, lacksIdentity, originalHash };
 }
 
 /** Lists the fields that hold the original's key and subject. */

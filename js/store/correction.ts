@@ -19,7 +19,7 @@ import { offloading } from './offloading-transport.js';
 import { type Offload, type Offloader, offloaderOf } from './offloads.js';
 import type { CorrectCommand } from './operator-commands.js';
 import { isTransport, type RedriveOptions, redriveOne, sendingTo } from './redrive.js';
-import type { JobRecord } from './stored.js';
+import { isUnattended, type JobRecord } from './stored.js';
 
 /** The options of `store.deadLetters.correct`. Give one of `consumer`, `contract` and `catalog`. */
 export interface Correction extends ActionOptions, Pick<RedriveOptions, 'to'> {
@@ -121,11 +121,17 @@ export async function correct(desk: Desk, id: string, correction: Correction): P
       hasRun: ran !== undefined,
       subjectHashes: [...owners, ...(ran?.message.subjectHashes ?? [])],
     });
-  const ran = (await jobEndedBy(desk, letter)) ?? (await jobBegunBy(desk, compare()));
-  const { job, key, change, notCompared, lacksIdentity } = compare(ran);
+  const first = compare();
+  const { key, stored, isFree } = await jobUnderKeyOf(desk, first);
+  const ended = await jobEndedBy(desk, letter);
+  // A letter does not know its job if the contract could no longer read the job's key.
+  const isBegun = !ended && isFree && stored?.message.contentHashes[0] === first.originalHash;
+  const ran = isBegun ? stored : ended;
+  const { job, change, notCompared, lacksIdentity } = ran ? compare(ran) : first;
   // Without this check, any key and subject would pass for the ones that cannot be found.
-  const wasRead = !letter.isCorrected && Object.keys(letter.identifiers).length > 0;
-  if (lacksIdentity && wasRead && !ran && !consumer && !offloader) {
+  const wasRead = owners.length > 0 || notCompared.some((field) => field in letter.identifiers);
+  const isUnopened = !consumer && !offloader?.addressIn(letter.body) && !letter.isCorrected;
+  if (lacksIdentity && wasRead && isUnopened && !ran) {
     const text = 'needs its consumer, envelope or offload: this contract finds no key in its body';
     throw new CorrectionError('WRONG_CONSUMER', `Dead letter ${letter.id} ${text}.`);
   }
@@ -147,6 +153,7 @@ export async function correct(desk: Desk, id: string, correction: Correction): P
       route.key || !route.contract.idempotencyKey
         ? { ...resend, jobKey: keyToCarry(key, route.name) }
         : resend,
+    begunWith: isBegun ? first.originalHash : undefined,
     subjectHashes,
     tombstones: subjectHashes.map(tombstoneOf),
     version: job.identity.version,
@@ -172,15 +179,15 @@ async function jobEndedBy(desk: Desk, { id, jobKey: key }: DeadLetter) {
   return (await desk.ledger.read({ key })).job;
 }
 
-/**
- * The job that the original began, if that still waits. A letter does not know its job if the
- * contract could no longer find its key, as when its version has been retired.
- */
-async function jobBegunBy(desk: Desk, { key, originalHash }: BodyComparison) {
-  const { job } = await desk.ledger.read({ key });
-  return job?.state === 'waiting' && job.message.contentHashes[0] === originalHash
-    ? job
-    : undefined;
+/** The key that a consumer will give the corrected body, and any job that is stored under it. */
+async function jobUnderKeyOf({ ledger }: Desk, { key, spelledKey }: BodyComparison) {
+  const asSpelled = spelledKey === undefined ? undefined : await ledger.read({ key: spelledKey });
+  const { job: stored, now = 0 } = asSpelled?.job ? asSpelled : await ledger.read({ key });
+  return {
+    key: stored?.key ?? key,
+    stored,
+    isFree: stored !== undefined && isUnattended(stored, now),
+  };
 }
 
 export const offloaderOfConsumer = (consumer: Consumer | undefined): Offloader | undefined =>

@@ -25,6 +25,8 @@ export interface ResolveCommand extends Audited {
 /** Adds a corrected body to a dead letter, and keeps the original. */
 export interface CorrectCommand extends Audited {
   readonly type: 'correct';
+  /** The original's content hash, if it began the job under `key` and this letter did not end it. */
+  readonly begunWith?: string | undefined;
   readonly body: Buffer;
   /**
    * `key` and `resend` replace the letter's own, since its key may have been the invalid field.

@@ -197,7 +197,8 @@ export function createStore(
     if (name === undefined) return read(query);
     const routes = routesOf(name);
     const own = routes.size === 0 ? await read(query) : [];
-    if (own.length > 0) return own;
+    // A router has no jobs of its own.
+    if (own.some(({ jobs }) => Object.values(jobs).some(Boolean))) return own;
     // A route that has left no pulse is known only by its default name, `<router>/<type>`.
     const all = await read({ ...query, consumer: undefined });
     return all.filter(

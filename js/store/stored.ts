@@ -194,3 +194,8 @@ export function compact<T extends object>(record: { [K in keyof T]: T[K] | undef
   const members = Object.entries(record).filter(([, value]) => value !== undefined);
   return Object.fromEntries(members) as T;
 }
+
+/** Whether a job is unfinished, and no worker holds it. */
+export function isUnattended({ state, dueAt }: JobRecord, now: number): boolean {
+  return state === 'waiting' || (state === 'running' && dueAt <= now);
+}

@@ -138,7 +138,9 @@ function findConflict(known: Known, job: JobRecord, command: ClaimCommand) {
   const isFormer = (name: string) => command.formerNames?.includes(name);
   const isOurs = (name: string) => name === command.contract || isFormer(name);
   const otherContract = contract === undefined || isOurs(contract) ? undefined : contract;
-  const isOtherType = type !== undefined && (command.jobType ?? type) !== type && !isFormer(type);
+  // In a catalog a contract is named by its type, so a rename of one is a rename of both.
+  const isRenamed = type !== undefined && isFormer(type) && command.jobType === command.contract;
+  const isOtherType = type !== undefined && (command.jobType ?? type) !== type && !isRenamed;
   const conflict: Decision<Claim> = { answer: { found: 'conflict', otherContract, isOtherType } };
   const isSameVersion =
     version === command.message.version || (version === undefined && command.lacksVersion);

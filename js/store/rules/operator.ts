@@ -7,6 +7,7 @@ import type {
   ResolveCommand,
 } from '../operator-commands.js';
 import {
+  isUnattended,
   isUncertain,
   type JobRecord,
   type LetterRecord,
@@ -37,7 +38,8 @@ export interface Acted {
 export function actOnLetter(known: Known, command: LetterCommand): Decision<Acted | undefined> {
   const { id: letterId, type } = command;
   const letter = known.letters?.find(({ id }) => id === letterId);
-  const key = letter ? letter.jobKey : command.jobKey;
+  const adopted = type === 'correct' && command.begunWith ? command.key : undefined;
+  const key = adopted ?? (letter ? letter.jobKey : command.jobKey);
   const tombstones = type === 'correct' ? command.tombstones : undefined;
   const lacking = lacks(known, { letterId, key, steps: type === 'resolve', tombstones });
   if (lacking) return lacking;
@@ -71,6 +73,7 @@ function changeOf(
       return job && resolve(known, job, command, auditEvent('resolved'));
     case 'correct':
       if (!isOpen || known.erasedAt !== undefined) return undefined;
+      if (command.begunWith) return adopt(known, letter, command, auditEvent('corrected'));
       return correct(letter, job, command, auditEvent('corrected'));
     case 'reopen':
       return isOpen && !letter.isUncertain ? reopen(letter, job) : undefined;
@@ -131,6 +134,7 @@ function correct(
   job: JobRecord | undefined,
   command: CorrectCommand,
   auditEvent: TrailEvent,
+  ending?: Partial<JobRecord<Time>>,
 ): Change {
   const { resend, version, body: correctedBody } = command;
   const jobKey = command.key;
@@ -145,9 +149,22 @@ function correct(
     // The job takes the corrected body's hashes, so that the redriven message does not conflict
     // with it.
     ...(job?.key === jobKey && {
-      job: revise(job, { message: { ...job.message, version, contentHashes } }),
+      job: revise(job, { ...ending, message: { ...job.message, version, contentHashes } }),
     }),
   };
+}
+
+/** Corrects a letter, and ends under it the job that its message began. */
+function adopt(
+  { job, now = 0 }: Known,
+  letter: LetterRecord,
+  command: CorrectCommand,
+  auditEvent: TrailEvent,
+): Change | undefined {
+  if (!job || !isUnattended(job, now) || job.message.contentHashes[0] !== command.begunWith)
+    return undefined;
+  const ending = { ...closed(letter), deadLetterId: letter.id, token: undefined, dueAt: NOW };
+  return correct(letter, job, command, auditEvent, ending);
 }
 
 /** The job starts afresh, but keeps its steps. Its old lease token stops being valid. */
@@ -191,7 +208,8 @@ function prune(letter: LetterRecord, job: JobRecord | undefined): Change {
 
 /**
  * Erasure removes the job's token. A running attempt can then store nothing more, and soon learns
- * that its lease is lost.
+ * that its lease is lost. The job keeps its due time, so that it is not pruned before its message
+ * has come back.
  */
 export function eraseJob(known: Known, command: EraseJobCommand): Decision<boolean> {
   const { key: jobKey, actor, hasLetter } = command;
@@ -201,7 +219,7 @@ export function eraseJob(known: Known, command: EraseJobCommand): Decision<boole
   const remains = { job: { after: erasedJob(jobKey, command.consumer) }, forgets: 'job' } as const;
   if (!job) return lacks(known, { key: jobKey }) ?? { answer: true, change: remains };
   const { contract, version } = job.message;
-  const emptied = { token: undefined, result: undefined, reason: undefined, dueAt: NOW };
+  const emptied = { token: undefined, result: undefined, reason: undefined };
   const erased = revise(job, {
     state: 'erased',
     ...emptied,

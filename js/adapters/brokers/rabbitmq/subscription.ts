@@ -151,17 +151,15 @@ export class Subscription {
   }
 
   #enqueue(message: Message): void {
-    const { gate, report } = this.#parts;
-    gate.run(() => this.#handle(message), this.#ending.signal).catch(report);
+    const { gate, report, consumer, mayCancel } = this.#parts;
+    const { signal } = this.#ending;
+    const start = () => void gate.run(() => this.#handle(message), signal).catch(report);
+    if (mayCancel || consumer.isReady) start();
+    else consumer.ready({ signal }).then(start, () => {});
   }
 
-  async #handle(message: Message): Promise<void> {
-    const { supervisor, queue, consumer, mayCancel } = this.#parts;
-    if (!mayCancel) {
-      const { signal } = this.#ending;
-      await consumer.ready({ signal }).catch(() => {});
-      if (signal.aborted) return;
-    }
+  #handle(message: Message): Promise<void> {
+    const { supervisor, queue } = this.#parts;
     const settle = (outcome: Outcome) => this.#settle(message, outcome);
     return supervisor.handle(message.content, deliveryOf(message, queue), settle);
   }

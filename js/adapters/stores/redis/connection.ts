@@ -11,9 +11,9 @@ import {
   type RedisDriver,
 } from './clients.js';
 import {
+  mayLoseData,
   notReplicated,
   type RedisSettings,
-  refuseLossy,
   replicatedServer,
   SETTINGS,
 } from './durability.js';
@@ -97,14 +97,14 @@ export class RedisConnection {
   readonly #keys: string[];
   readonly #waitsForReplica: boolean;
   readonly #checksSettings: boolean;
-  /** Set until the settings have been found safe, and again whenever they are found unsafe. */
+  /** Set until the settings have been found safe for the first time. */
   #mustCheckSettings: boolean;
   #checkedAt = Number.NEGATIVE_INFINITY;
   #checking: Promise<void> | undefined;
   /** The run id of the server, if its writes wait for a replica. */
   #replicatedServer: string | undefined;
-  /** Whether no replica has reported to the server for three seconds. Each does so every second. */
-  #isReplicaSilent = false;
+  /** Why no write is safe at present: a setting has changed, or every replica has gone silent. */
+  #danger: StoreError | undefined;
   /**
    * The server's clock minus this process's, as of the last reply. Latency makes it too small, so a
    * deadline on the server is never later than ours.
@@ -147,22 +147,26 @@ export class RedisConnection {
     bytes: Argument[] = [],
   ): Promise<Answer> {
     const isCheckDue = this.#waitsForReplica && performance.now() > this.#checkedAt + RECHECK_MS;
-    if (isCheckDue || this.#mustCheckSettings || this.#isReplicaSilent) await this.#check();
-    // A WAIT that is bound to fail would only hold up the application's other commands.
-    if (this.#isReplicaSilent) throw notReplicated();
-    const args = [JSON.stringify(given), ...bytes];
-    return (await this.#call<Answer>(script, args, this.#replicatedServer !== undefined)).answer;
+    if (isCheckDue || this.#mustCheckSettings || this.#danger) await this.#check();
+    // An unsafe write fails, but is still sent, since it may record an effect that has happened. It
+    // goes without WAIT, which would only hold up the application's other commands.
+    const danger = this.#danger;
+    const waits = this.#replicatedServer !== undefined && !danger;
+    const { answer } = await this.#call<Answer>(script, [JSON.stringify(given), ...bytes], waits);
+    if (danger) throw danger;
+    return answer;
   }
 
   #check(): Promise<void> {
     this.#checking ??= this.#call<RedisSettings>(SETTINGS, ['{}'], false)
       .then(({ answer: settings }) => {
-        this.#mustCheckSettings = this.#checksSettings;
-        if (this.#checksSettings) refuseLossy(settings);
+        const lossy = this.#checksSettings ? mayLoseData(settings) : undefined;
+        if (lossy && this.#mustCheckSettings) throw lossy;
         this.#mustCheckSettings = false;
         this.#checkedAt = performance.now();
         this.#replicatedServer = replicatedServer(settings, this.#replicatedServer);
-        this.#isReplicaSilent = this.#replicatedServer !== undefined && !settings.hearsReplica;
+        const isSilent = this.#replicatedServer !== undefined && !settings.hearsReplica;
+        this.#danger = lossy ?? (isSilent ? notReplicated() : undefined);
       })
       .finally(() => {
         this.#checking = undefined;

@@ -8,12 +8,16 @@ export const SETTINGS = script(`
     local info = redis.pcall('INFO', section)
     return type(info) == 'string' and info:match('\\n' .. name .. (value or ':([%w-]+)')) or nil
   end
+  local hearsReplica
+  for line in (find('replication', '', '(.*)') or ''):gmatch('state=online[^\\n]*') do
+    -- The lag is in whole seconds. It may be -1, or missing.
+    if tonumber(line:match('lag=(%d+)') or 0) < 3 then hearsReplica = 'yes' end
+  end
   return {
     limit = find('memory', 'maxmemory'), policy = find('memory', 'maxmemory_policy'),
     appendOnly = find('persistence', 'aof_enabled'),
     hasReplica = find('replication', 'slave%d+:[^\\n]*state', '=(online)'),
-    hearsReplica = find('replication', 'slave%d+:[^\\n]*state=online[^\\n]*lag', '=([0-2])%D'),
-    role = find('replication', 'role'),
+    hearsReplica = hearsReplica, role = find('replication', 'role'),
     server = find('server', 'run_id'), formerPrimary = find('replication', 'master_replid2'),
   }`);
 
@@ -52,12 +56,12 @@ function dangersIn({ limit, policy, appendOnly }: RedisSettings): string[] {
   return dangers;
 }
 
-export function refuseLossy(settings: RedisSettings): void {
+export function mayLoseData(settings: RedisSettings): StoreError | undefined {
   const dangers = dangersIn(settings);
-  if (dangers.length === 0) return;
+  if (dangers.length === 0) return undefined;
   const consequence = 'A job whose record is lost runs again, and a dead letter is gone.';
   const text = `${dangers.join(' ')} ${consequence} Where that is acceptable, pass acceptDataLoss: true.`;
-  throw new StoreError(text, { code: 'MAY_LOSE_DATA' });
+  return new StoreError(text, { code: 'MAY_LOSE_DATA' });
 }
 
 /**
