@@ -119,7 +119,7 @@ inMemory((open) => {
     }
     assert.equal(await statusOf({ cents: 999 }), 'dead-lettered');
     assert.equal(await statusOf({}), 'duplicate');
-    assert.equal(await statusOf({ at: '1970-01-01T00:00:00Z' }), 'duplicate');
+    assert.equal(await statusOf({ at: '1970-01-01T00:00:00Z', cents: 999 }), 'dead-lettered');
     assert.equal(await statusOf({ schema_version: 1 }), 'duplicate');
     assert.equal(await statusOf({ trace: 2 }, { conflictIgnores: ['trace'] }), 'duplicate');
   });

@@ -6,16 +6,43 @@ import { testContext } from 'queue-contract/testing';
 
 const recorded = (value) => testContext().once('step', () => value, { ifUncertain: 'review' });
 
-test("an HTTP client's reply is recorded without its connection and its credentials", async () => {
-  const request = Object.assign(new EventEmitter(), { agent: { sockets: ["another's request"] } });
-  const config = { headers: { Authorization: 'Bearer secret' }, adapter() {} };
-  const reply = { status: 200, data: { id: 'm1', config: 1 } };
-  assert.deepEqual(await recorded({ ...reply, config, request }), reply);
-  const { statusCode, socket } = await recorded(
-    Object.assign(new EventEmitter(), { statusCode: 201, socket: request }),
-  );
-  assert.deepEqual([statusCode, socket], [201, undefined]);
+const request = Object.assign(new EventEmitter(), { agent: { sockets: ["another's request"] } });
+const sent = {
+  method: 'post',
+  url: '/mails',
+  headers: { Authorization: 'Bearer secret' },
+  adapter() {},
+};
+const reply = { status: 200, data: { id: 'm1', config: 1 } };
+
+for (const [client, value] of Object.entries({
+  axios: { ...reply, config: sent, request },
+  "axios's error": { toJSON: () => ({ ...reply, config: sent }) },
+  superagent: { toJSON: () => ({ ...reply, req: sent }) },
+})) {
+  test(`a reply of ${client} is recorded without its connection and its credentials`, async () => {
+    assert.deepEqual(await recorded(value), reply);
+  });
+}
+
+test('a reply that is a stream keeps its own fields, in a list too', async () => {
+  const stream = Object.assign(new EventEmitter(), { statusCode: 201, socket: request });
+  for (const { statusCode, socket } of [await recorded(stream), ...(await recorded([stream]))]) {
+    assert.deepEqual([statusCode, socket], [201, undefined]);
+  }
 });
+
+for (const count of [100, 1000]) {
+  test(`each of ${count} lines that refer to their order is recorded`, async () => {
+    const order = { lines: [] };
+    for (let id = 0; id < count; id++) order.lines.push({ id, order, tags: ['a'] });
+    const lines = await recorded([...order.lines]);
+    assert.deepEqual(
+      lines.map(({ id, tags }) => [id, tags]),
+      order.lines.map(({ id }) => [id, ['a']]),
+    );
+  });
+}
 
 for (const count of [7, 200]) {
   test(`a user among ${count} users and teams that all refer to each other is recorded`, async () => {
@@ -53,3 +80,14 @@ for (const [what, member] of Object.entries({
     assert.equal((await recorded({ id: 'ch_1', member })).id, 'ch_1');
   });
 }
+
+test('an object that is too deep in one place is whole in another', async () => {
+  const shared = { a: { b: { c: { at: new Date(0) } } } };
+  let deep = shared;
+  for (let depth = 0; depth < 57; depth++) deep = [deep];
+  for (const value of [
+    { deep, shared },
+    { shared, deep },
+  ])
+    assert.deepEqual((await recorded(value)).shared, shared);
+});

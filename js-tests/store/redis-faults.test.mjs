@@ -217,6 +217,22 @@ describe('on Redis', { skip: skipWithoutRedis }, () => {
     await store.migrate();
   });
 
+  test('a step that returns while writes fail is recorded, even after a renewal', async (t) => {
+    const { consumer, store, history } = await open(t, 'ioredis');
+    const held = gate();
+    const worker = consumer((_, ctx) => ctx.once('send', held.pass, REVIEW), { leaseMs: 600 });
+    const running = worker.process(digest());
+    await held.reached;
+    const undo = await configure(t, { 'maxmemory-policy': 'allkeys-lru', maxmemory: '1gb' });
+    await until(() => store.migrate().then(() => false, Boolean));
+    const { dueAt } = await history();
+    await until(async () => (await history()).dueAt > dueAt, 5000);
+    held.open('sent');
+    await until(async () => (await history()).steps[0].state === 'done', 5000);
+    await undo();
+    await running;
+  });
+
   test('a worker on a full Redis still prunes it, and reports on itself', async (t) => {
     const { consumer, store } = await open(t, 'ioredis');
     const worker = consumer();

@@ -154,10 +154,9 @@ function validMessage(
     job: decoded.value,
     contentHash,
     comparableHash: comparable === content ? contentHash : sha256(comparable),
-    // Without respelled dates or ignored fields, only a default version makes the texts differ.
+    // Only ignored fields and a default version make these two texts differ.
     lacksVersion:
-      spelledComparable === comparable &&
-      comparable !== content &&
+      spelledComparable !== content &&
       !bindingOf(settings.contract).settings.conflictIgnores?.length,
     asSpelled: spelledKey ? describe(received, settings, identity, spelledKey) : undefined,
     spelledComparableHash: spelledComparable === comparable ? undefined : sha256(spelledComparable),

@@ -19,7 +19,7 @@ import { offloading } from './offloading-transport.js';
 import { type Offload, type Offloader, offloaderOf } from './offloads.js';
 import type { CorrectCommand } from './operator-commands.js';
 import { isTransport, type RedriveOptions, redriveOne, sendingTo } from './redrive.js';
-import { isUnattended, type JobRecord } from './stored.js';
+import { isUnattended, isUnfinished, type JobRecord } from './stored.js';
 
 /** The options of `store.deadLetters.correct`. Give one of `consumer`, `contract` and `catalog`. */
 export interface Correction extends ActionOptions, Pick<RedriveOptions, 'to'> {
@@ -125,7 +125,12 @@ export async function correct(desk: Desk, id: string, correction: Correction): P
   const { key, stored, isFree } = await jobUnderKeyOf(desk, first);
   const ended = await jobEndedBy(desk, letter);
   // A letter does not know its job if the contract could no longer read the job's key.
-  const isBegun = !ended && isFree && stored?.message.contentHashes[0] === first.originalHash;
+  const isBegun =
+    !ended &&
+    !!stored &&
+    isUnfinished(stored) &&
+    stored.message.contentHashes[0] === first.originalHash;
+  if (isBegun && !isFree) throw busy(id);
   const ran = isBegun ? stored : ended;
   const { job, change, notCompared, lacksIdentity } = ran ? compare(ran) : first;
   // Without this check, any key and subject would pass for the ones that cannot be found.
@@ -226,7 +231,15 @@ async function storeCorrection(desk: Desk, command: CorrectCommand): Promise<voi
   if (!isCorrected) throw notOpen(id, await show(desk, id));
 }
 
+function busy(id: string): CorrectionError {
+  return new CorrectionError(
+    'KEY_TAKEN',
+    `The job of dead letter ${id} is being worked on. Look at it again later.`,
+  );
+}
+
 function notOpen(id: string, letter: DeadLetter | undefined): CorrectionError {
+  if (letter?.state === 'open') return busy(id);
   const text = letter ? `Dead letter ${id} was ${letter.state}.` : `There is no dead letter ${id}.`;
   return new CorrectionError('NOT_OPEN', text);
 }

@@ -75,7 +75,14 @@ export class Ledger {
       }
       const { answer, change } = decision;
       if (change) {
-        const now = await this.#writes.send(withNewRevisions(change));
+        let now: Written;
+        try {
+          now = await this.#writes.send(withNewRevisions(change));
+        } catch (error) {
+          // The write may have been made all the same, so the next command must read again.
+          memory.known = NOTHING_KNOWN;
+          throw error;
+        }
         if (now !== undefined) {
           memory.known = remembered(known, change, now);
           return answer;

@@ -1,7 +1,7 @@
 // What a handler or a step returned, as a store keeps it.
 import { anyJson } from '../boundary/contract/built-in.js';
 import { decodeForConsume, encodeForPublish } from '../index.js';
-import { LEFT_OUT, Tagger, untag } from './tagging.js';
+import { LEFT_OUT, tag, untag } from './tagging.js';
 
 /**
  * A result as bytes. `undefined` is stored as null, and a JSON value as canonical JSON. Any other
@@ -55,7 +55,7 @@ export function toStored(value: unknown, { isExact = false } = {}): StoredResult
   try {
     return encodeForPublish(value, anyJson);
   } catch (error) {
-    const json = new Tagger(isExact ? error : undefined).tag(value);
+    const json = tag(value, isExact ? error : undefined);
     if (json === LEFT_OUT) throw error;
     return Buffer.concat([Buffer.of(TAGGED), encodeForPublish(json, anyJson)]);
   }

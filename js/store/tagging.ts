@@ -9,23 +9,33 @@ export const LEFT_OUT = Symbol('left out');
 /** No object starts deeper than this in the JSON, which with its tags then keeps to the wire's limit. */
 const DEEPEST = 59;
 /**
- * How often objects that are part of a cycle may be recorded again. The paths through an ORM's
- * entities, which all refer to each other, are too many to follow.
+ * How often objects that are part of a cycle may be recorded again in full. The paths through an
+ * ORM's entities, which all refer to each other, are too many to follow.
  */
-const MOST_REPEATS = 1000;
+const MOST_REPEATS = 20_000;
 
-export class Tagger {
+/** Returns `LEFT_OUT` if nothing of the value can be kept. If given, `refusal` is thrown instead. */
+export function tag(value: unknown, refusal: unknown): unknown {
+  const thorough = new Tagger(refusal, MOST_REPEATS);
+  const json = thorough.tag(value);
+  return thorough.repeatsLeft >= 0 ? json : new Tagger(refusal, 0).tag(value);
+}
+
+class Tagger {
+  /** Once it is negative, a repeated object keeps its own fields, but not its links into cycles. */
+  repeatsLeft: number;
   readonly #ancestors = new Set<object>();
-  readonly #inCycles = new Set<object>();
+  /** The objects from which something was cut, for leading back or for being too deep. */
+  readonly #cut = new Set<object>();
   /** The JSON of the other objects, so that each is walked once however often it is reached. */
-  readonly #done = new Map<object, unknown>();
+  readonly #whole = new Map<object, { json: unknown; depth: number }>();
   readonly #refusal: unknown;
-  #cyclesCut = 0;
-  #repeats = 0;
+  #cuts = 0;
+  #followsLinks = true;
 
-  /** If given, `refusal` is thrown in place of leaving a member out. */
-  constructor(refusal: unknown) {
+  constructor(refusal: unknown, repeats: number) {
     this.#refusal = refusal;
+    this.repeatsLeft = repeats;
   }
 
   tag(value: unknown, depth = 0): unknown {
@@ -37,26 +47,25 @@ export class Tagger {
     if (typeof value === 'string')
       return value.isWellFormed() ? value : tagged('String', JSON.stringify(value));
     if (typeof value === 'boolean' || value === null) return value;
-    return typeof value === 'object' && depth <= DEEPEST
-      ? this.#visit(value, depth)
-      : this.#leaveOut();
+    return typeof value === 'object' ? this.#visit(value, depth) : this.#leaveOut();
   }
 
   #visit(object: object, depth: number): unknown {
-    if (this.#done.has(object)) return this.#done.get(object);
-    if (
-      this.#ancestors.has(object) ||
-      (this.#inCycles.has(object) && ++this.#repeats > MOST_REPEATS)
-    ) {
-      this.#cyclesCut++;
+    const whole = this.#whole.get(object);
+    if (whole && depth <= whole.depth) return whole.json;
+    const isRepeat = this.#cut.has(object);
+    if (depth > DEEPEST || this.#ancestors.has(object) || (isRepeat && !this.#followsLinks)) {
+      this.#cuts++;
       return this.#leaveOut();
     }
-    const cutBefore = this.#cyclesCut;
+    const [cutsBefore, followedLinks] = [this.#cuts, this.#followsLinks];
+    if (isRepeat && --this.repeatsLeft < 0) this.#followsLinks = false;
     this.#ancestors.add(object);
     const json = this.#unlessThrown(() => this.#tagObject(object, depth + 1));
     this.#ancestors.delete(object);
-    if (this.#cyclesCut === cutBefore) this.#done.set(object, json);
-    else this.#inCycles.add(object);
+    this.#followsLinks = followedLinks;
+    if (this.#cuts === cutsBefore) this.#whole.set(object, { json, depth });
+    else this.#cut.add(object);
     return json;
   }
 
@@ -73,15 +82,17 @@ export class Tagger {
     if (isUint8Array(value)) return tagged('Uint8Array', Buffer.from(value).toString('base64'));
     if ('toJSON' in value && typeof value.toJSON === 'function')
       return this.tag(value.toJSON(), depth);
-    // A connection leads, through its pool, to the requests of other jobs.
-    if (tagOf(value) !== 'Object' || (depth > 1 && isEmitter(value))) return this.#leaveOut();
+    if (tagOf(value) !== 'Object' || (depth > 1 && isConnection(value))) return this.#leaveOut();
     // A class instance is recorded as its own fields, as the encoder would record it.
-    const names = Object.keys(value).filter((name) => name !== 'config' || !isHttpReply(value));
+    const names = Object.keys(value);
     const needsList = '$' in value || !names.every((name) => name.isWellFormed());
     const kept = names.flatMap((name) => {
-      const json = this.#unlessThrown(() =>
-        this.tag(Reflect.get(value, name), needsList ? depth + 2 : depth),
-      );
+      const json = this.#unlessThrown(() => {
+        const member = Reflect.get(value, name);
+        return isSentRequest(name, member)
+          ? this.#leaveOut()
+          : this.tag(member, needsList ? depth + 2 : depth);
+      });
       return json === LEFT_OUT ? [] : [[needsList ? this.tag(name) : name, json]];
     });
     return needsList ? tagged('Object', kept) : Object.fromEntries(kept);
@@ -109,11 +120,23 @@ export class Tagger {
   }
 }
 
-const isEmitter = ({ on, emit }: { on?: unknown; emit?: unknown }) =>
-  typeof on === 'function' && typeof emit === 'function';
+/**
+ * Whether this is a socket, a client or another emitter, which may lead to passwords and to the
+ * requests of other jobs. An HTTP reply is an emitter too, but is wanted.
+ */
+function isConnection(value: { on?: unknown; emit?: unknown }): boolean {
+  return (
+    typeof value.on === 'function' && typeof value.emit === 'function' && !('statusCode' in value)
+  );
+}
 
-/** A reply of axios or of Google's clients. Its `config` is the request, credentials included. */
-const isHttpReply = (value: object) => ['status', 'data', 'request'].every((name) => name in value);
+/** HTTP clients keep the request, with its credentials, in their replies and their errors. */
+function isSentRequest(name: string, member: unknown): boolean {
+  return (
+    (name === 'config' || name === 'req') &&
+    ['method', 'url', 'headers'].every((it) => it in Object(member))
+  );
+}
 
 const FROM_CONTENT = {
   undefined: () => undefined,
