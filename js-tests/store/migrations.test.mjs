@@ -197,6 +197,17 @@ onServer((open) => {
     await assert.rejects(postgresStore(pool).migrate(), /needs a database in UTF8.*LATIN1/);
   });
 
+  test('a server that is too old for the statements is refused', async () => {
+    const { server, sql } = await open();
+    await sql(`create schema aged; create function aged.current_setting(name text) returns text language sql
+      return case name when 'server_version_num' then '110022' else pg_catalog.current_setting(name) end`);
+    const pool = server.pool({ options: '-c search_path=aged,pg_catalog' });
+    await assert.rejects(
+      postgresStore(pool, { schema: 'old' }).migrate(),
+      /PostgreSQL 12 or later/,
+    );
+  });
+
   test("a new table gets the old ones' grants, and the application's own tables none", async () => {
     const { client, schema, sql } = await open();
     await sql(

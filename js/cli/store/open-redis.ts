@@ -89,7 +89,9 @@ function addressOf(text: string) {
 }
 
 async function ioredis(): Promise<Opener> {
-  const { Redis, Cluster } = (await import('ioredis')).default;
+  // The module itself is the class. It has the name `Redis` only from 5.2.5.
+  const library = (await import('ioredis')).default;
+  const [Redis, { Cluster }] = [library as unknown as typeof library.Redis, library];
   return ({ node, family, tls, login, database }, isCluster) => {
     const redisOptions = { ...login, family, ...(tls && { tls }) };
     const client = isCluster

@@ -16,6 +16,10 @@ const PAUSE_BETWEEN_TRIES_MS = 750;
 
 type OnProgress = (progress: MigrationProgress) => void;
 
+/** The store's statements use `as materialized`, which the migrations themselves would not show. */
+export const IS_TOO_OLD = "current_setting('server_version_num')::integer < 120000";
+export const TOO_OLD = 'The store needs PostgreSQL 12 or later.';
+
 export const CREATE_MIGRATIONS = `create table queue_contract.migrations (
       number integer primary key,
       applied_at timestamptz not null default now()
@@ -68,6 +72,7 @@ async function apply(
   await query(`set local lock_timeout = ${LOCK_TIMEOUT_MS}`);
   await query("set local client_min_messages = 'warning'");
   await query('select pg_advisory_xact_lock($lock::text::bigint)', { lock: lockNamed(schema) });
+  if ((await query(`select where ${IS_TOO_OLD}`)).length > 0) throw new Error(TOO_OLD);
   const current = await currentNumber(query, schema);
   if (current === 0) await prepareSchema(query, schema);
   const tasks = migrations.flatMap((migration, at) =>

@@ -1,5 +1,12 @@
 // The migrations as one SQL statement, for teams that apply schema changes with a tool of their own.
-import { CREATE_MIGRATIONS, GRANTS_FOR_NEW_TABLES, lockNamed, tasksOf } from './migrate.js';
+import {
+  CREATE_MIGRATIONS,
+  GRANTS_FOR_NEW_TABLES,
+  IS_TOO_OLD,
+  lockNamed,
+  TOO_OLD,
+  tasksOf,
+} from './migrate.js';
 import { MIGRATIONS, type Migration } from './migrations.js';
 import { checkSchema } from './sql.js';
 
@@ -12,6 +19,9 @@ declare
   statement text;
 begin
   perform pg_advisory_xact_lock(${lockNamed(schema)});
+  if ${IS_TOO_OLD} then
+    raise '${TOO_OLD}';
+  end if;
   if current_setting('server_encoding') not in ('UTF8', 'SQL_ASCII') then
     raise 'The store needs a database in UTF8.';
   end if;

@@ -18,7 +18,7 @@ const TIMEOUTS_TO_CONNECT = 3;
 const pools = new WeakMap<PgPool, { connections: Connections; transactions: Semaphore }>();
 
 export function poolDriver(pool: PgPool, settings: PoolSettings): PostgresDriver {
-  const size = pool.options.max ?? 10;
+  const size = pool.options?.max ?? 10;
   const shared = pools.get(pool) ?? {
     connections: new Connections(pool, TIMEOUTS_TO_CONNECT * settings.timeoutMs),
     // Transactions leave one connection free. Otherwise none would be left to renew their jobs'

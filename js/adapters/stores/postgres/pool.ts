@@ -22,7 +22,8 @@ export interface PgClient {
 
 /** The part of `pg.Pool` that the store uses. */
 export interface PgPool {
-  readonly options: { readonly max?: number | undefined };
+  /** Every pool has it, but older type declarations of `pg` leave it out. */
+  readonly options?: { readonly max?: number | undefined };
   connect(): Promise<PgClient>;
   on(event: 'error', listener: () => void): unknown;
 }

@@ -57,7 +57,7 @@ export function postgresJsPool(sql: PostgresJs): PgPool {
 
 class PostgresJsPool extends EventEmitter implements PgPool {
   readonly #sql: PostgresJs;
-  readonly options: PgPool['options'];
+  readonly options: { readonly max: number };
 
   constructor(sql: PostgresJs) {
     super();
