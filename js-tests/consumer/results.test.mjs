@@ -91,3 +91,15 @@ test('an object that is too deep in one place is whole in another', async () => 
   ])
     assert.deepEqual((await recorded(value)).shared, shared);
 });
+
+test('getters that make new objects without end do not hang the job', async () => {
+  const endless = () => ({
+    get left() {
+      return endless();
+    },
+    get right() {
+      return endless();
+    },
+  });
+  assert.equal((await recorded({ member: endless(), id: 'ch_1' })).id, 'ch_1');
+});

@@ -6,15 +6,21 @@ const tagged = (type: keyof typeof FROM_CONTENT, value?: unknown) => ({ $: type,
 
 export const LEFT_OUT = Symbol('left out');
 
-/** No object starts deeper than this in the JSON, which with its tags then keeps to the wire's limit. */
+/** No object starts deeper than this, so that the JSON and its tags keep to the wire's limit. */
 const DEEPEST = 59;
 /**
  * How often objects that are part of a cycle may be recorded again in full. The paths through an
  * ORM's entities, which all refer to each other, are too many to follow.
  */
 const MOST_REPEATS = 20_000;
+/**
+ * Getters may make new objects without end. Once so many objects have been too deep, only a few
+ * levels are walked.
+ */
+const MOST_TOO_DEEP = 20_000;
+const FEW_LEVELS = 5;
 
-/** Returns `LEFT_OUT` if nothing of the value can be kept. If given, `refusal` is thrown instead. */
+/** Returns `LEFT_OUT` if nothing can be kept. If given, `refusal` is thrown at the first loss. */
 export function tag(value: unknown, refusal: unknown): unknown {
   const thorough = new Tagger(refusal, MOST_REPEATS);
   const json = thorough.tag(value);
@@ -31,6 +37,7 @@ class Tagger {
   readonly #whole = new Map<object, { json: unknown; depth: number }>();
   readonly #refusal: unknown;
   #cuts = 0;
+  #tooDeep = 0;
   #followsLinks = true;
 
   constructor(refusal: unknown, repeats: number) {
@@ -54,7 +61,9 @@ class Tagger {
     const whole = this.#whole.get(object);
     if (whole && depth <= whole.depth) return whole.json;
     const isRepeat = this.#cut.has(object);
-    if (depth > DEEPEST || this.#ancestors.has(object) || (isRepeat && !this.#followsLinks)) {
+    if (depth > DEEPEST) this.#tooDeep++;
+    const deepest = this.#tooDeep > MOST_TOO_DEEP ? FEW_LEVELS : DEEPEST;
+    if (depth > deepest || this.#ancestors.has(object) || (isRepeat && !this.#followsLinks)) {
       this.#cuts++;
       return this.#leaveOut();
     }
