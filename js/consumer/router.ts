@@ -2,7 +2,7 @@ import { unwrapEnvelope } from '../boundary/envelope.js';
 import { TerminalError } from '../errors.js';
 import { extended } from '../extended.js';
 import { type Catalog, type Contract, InvalidMessageError } from '../index.js';
-import { CorrectionError } from '../store/correction.js';
+import { CorrectionError } from '../store/correction-error.js';
 import { anonymousId, isKeyless, publishIdOf } from '../store/job-key.js';
 import type { Consumer, RetryPolicy } from '../transport/delivery.js';
 import { consumerOf, receive, routeOf } from './consumer.js';

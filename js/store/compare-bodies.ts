@@ -37,7 +37,7 @@ interface Original extends BodyReading, KnownToStore {
 export interface BodyComparison {
   readonly job: DecodedJob;
   readonly key: string;
-  /** The key with its dates as they are spelled, if that differs. Older jobs are stored under it. */
+  /** The key with its dates as they are spelled, if that differs. Older jobs have that key. */
   readonly spelledKey: string | undefined;
   readonly change: ForbiddenChange | undefined;
   readonly notCompared: string[];

@@ -3,23 +3,22 @@
 import { bytesOf } from '../boundary/body.js';
 import type { AnyCatalog } from '../boundary/contract/catalog-types.js';
 import { checkEnvelope, type Envelope } from '../boundary/envelope.js';
-import { shareAcrossCopies } from '../brand.js';
 import { TerminalError } from '../errors.js';
 import type { Catalog, Contract, MessageBody } from '../index.js';
 import type { Consumer, Delivery } from '../transport/delivery.js';
 import { type ActionOptions, actionOf } from './action.js';
 import { MAX_KEPT_BYTES } from './commands.js';
-import { type BodyComparison, compareBodies, type Route } from './compare-bodies.js';
+import type { Route } from './compare-bodies.js';
+import { correctedJob } from './corrected-job.js';
+import { CorrectionError, jobIsBusy } from './correction-error.js';
 import { type DeadLetter, show } from './dead-letters.js';
 import type { Desk } from './desk.js';
-import { history, type JobHistory } from './history.js';
 import { keyToCarry } from './job-key.js';
 import { sha256, subjectHash, tombstoneOf } from './keys.js';
 import { offloading } from './offloading-transport.js';
 import { type Offload, type Offloader, offloaderOf } from './offloads.js';
 import type { CorrectCommand } from './operator-commands.js';
 import { isTransport, type RedriveOptions, redriveOne, sendingTo } from './redrive.js';
-import { isUnattended, isUnfinished, type JobRecord } from './stored.js';
 
 /** The options of `store.deadLetters.correct`. Give one of `consumer`, `contract` and `catalog`. */
 export interface Correction extends ActionOptions, Pick<RedriveOptions, 'to'> {
@@ -54,29 +53,6 @@ export interface Corrected {
    */
   readonly notCompared: string[];
 }
-
-/** Why a correction was refused. Later releases may add values. */
-type CorrectionCode =
-  | 'NOT_OPEN'
-  | 'UNCERTAIN_STEP'
-  | 'WRONG_CONSUMER'
-  | 'UNKNOWN_TYPE'
-  | 'KEY_CHANGED'
-  | 'KEY_TAKEN'
-  | 'SUBJECT_CHANGED'
-  | 'ERASED'
-  | 'REFUSED_BY_BROKER';
-
-/** Why a corrected body was not sent. Its message holds no value from the payload. */
-export class CorrectionError extends Error {
-  readonly code: CorrectionCode;
-
-  constructor(code: CorrectionCode, message: string) {
-    super(message);
-    this.code = code;
-  }
-}
-shareAcrossCopies(CorrectionError, 'CorrectionError');
 
 /** The type of a consumer's or a router's '~findRoute'. It throws if the message has no route. */
 export type FindRoute = (body: Buffer, delivery: Delivery) => Route;
@@ -116,35 +92,9 @@ export async function correct(desk: Desk, id: string, correction: Correction): P
   };
   const route = routeFor(letter, body, delivery, correction);
   const original = await messageBehind(letter.body, offloader);
-  const compare = (ran?: JobRecord) =>
-    compareBodies(original, body, route, delivery, {
-      hasRun: ran !== undefined,
-      subjectHashes: [...owners, ...(ran?.message.subjectHashes ?? [])],
-    });
-  const first = compare();
-  const { key, stored, isFree } = await jobUnderKeyOf(desk, first);
-  const ended = await jobEndedBy(desk, letter);
-  // A letter does not know its job if the contract could no longer read the job's key.
-  const isBegun =
-    !ended &&
-    !!stored &&
-    isUnfinished(stored) &&
-    stored.message.contentHashes[0] === first.originalHash;
-  if (isBegun && !isFree) throw busy(id);
-  const ran = isBegun ? stored : ended;
-  const { job, change, notCompared, lacksIdentity } = ran ? compare(ran) : first;
-  // Without this check, any key and subject would pass for the ones that cannot be found.
-  const wasRead = owners.length > 0 || notCompared.some((field) => field in letter.identifiers);
-  const isUnopened = !consumer && !offloader?.addressIn(letter.body) && !letter.isCorrected;
-  if (lacksIdentity && wasRead && isUnopened && !ran) {
-    const text = 'needs its consumer, envelope or offload: this contract finds no key in its body';
-    throw new CorrectionError('WRONG_CONSUMER', `Dead letter ${letter.id} ${text}.`);
-  }
-  if (change) throw new CorrectionError(change.code, change.message);
-  if (!ran) checkKeyIsFree(await history(desk, key), letter);
-  else if (key !== ran.key) {
-    throw new CorrectionError('KEY_CHANGED', "By this contract, the body has another job's key.");
-  }
+  const mayBeWrapped = !consumer && !offloader?.addressIn(letter.body);
+  const bodies = { original, body, route, delivery, owners, mayBeWrapped };
+  const { job, key, begunWith, notCompared } = await correctedJob(desk, letter, bodies);
   const subjectHashes = job.identity.subjects.map(subjectHash);
   const command: CorrectCommand = {
     type: 'correct',
@@ -158,7 +108,7 @@ export async function correct(desk: Desk, id: string, correction: Correction): P
       route.key || !route.contract.idempotencyKey
         ? { ...resend, jobKey: keyToCarry(key, route.name) }
         : resend,
-    begunWith: isBegun ? first.originalHash : undefined,
+    begunWith,
     subjectHashes,
     tombstones: subjectHashes.map(tombstoneOf),
     version: job.identity.version,
@@ -175,24 +125,6 @@ export async function correct(desk: Desk, id: string, correction: Correction): P
     throw new CorrectionError(obstacle.reason, `The broker refused it. ${obstacle.detail}`);
   });
   return { notCompared };
-}
-
-/** The job that ran, and ended in this letter. */
-async function jobEndedBy(desk: Desk, { id, jobKey: key }: DeadLetter) {
-  const known = key ? await history(desk, key) : undefined;
-  if (!wasClaimed(known) || known?.deadLetterId !== id) return undefined;
-  return (await desk.ledger.read({ key })).job;
-}
-
-/** The key that a consumer will give the corrected body, and any job that is stored under it. */
-async function jobUnderKeyOf({ ledger }: Desk, { key, spelledKey }: BodyComparison) {
-  const asSpelled = spelledKey === undefined ? undefined : await ledger.read({ key: spelledKey });
-  const { job: stored, now = 0 } = asSpelled?.job ? asSpelled : await ledger.read({ key });
-  return {
-    key: stored?.key ?? key,
-    stored,
-    isFree: stored !== undefined && isUnattended(stored, now),
-  };
 }
 
 export const offloaderOfConsumer = (consumer: Consumer | undefined): Offloader | undefined =>
@@ -231,15 +163,8 @@ async function storeCorrection(desk: Desk, command: CorrectCommand): Promise<voi
   if (!isCorrected) throw notOpen(id, await show(desk, id));
 }
 
-function busy(id: string): CorrectionError {
-  return new CorrectionError(
-    'KEY_TAKEN',
-    `The job of dead letter ${id} is being worked on. Look at it again later.`,
-  );
-}
-
 function notOpen(id: string, letter: DeadLetter | undefined): CorrectionError {
-  if (letter?.state === 'open') return busy(id);
+  if (letter?.state === 'open') return jobIsBusy(id);
   const text = letter ? `Dead letter ${id} was ${letter.state}.` : `There is no dead letter ${id}.`;
   return new CorrectionError('NOT_OPEN', text);
 }
@@ -274,23 +199,4 @@ function routeFor(
   const route = findRoute(body, delivery);
   if (isFromOutbox || [route.name, consumer?.name].includes(letter.consumer)) return route;
   throw wrongConsumer(`belongs to '${letter.consumer}', but this would go to '${route.name}'`);
-}
-
-/** Having a history does not show that a job ran, since a refused message has a history too. */
-function wasClaimed(job: JobHistory | undefined): boolean {
-  return job?.events.some(({ event }) => event === 'claimed') ?? false;
-}
-
-function checkKeyIsFree(job: JobHistory | undefined, { id }: DeadLetter): void {
-  if (job?.state === 'erased')
-    throw new CorrectionError('ERASED', "The job with the corrected body's key has been erased.");
-  const advice = 'Discard this dead letter, or publish a new job under another key.';
-  if (wasClaimed(job)) {
-    throw new CorrectionError('KEY_TAKEN', `A job with this key is ${job?.state}. ${advice}`);
-  }
-  const last = job?.events.at(-1);
-  if (last?.event === 'redriven' && last.deadLetterId !== id) {
-    const text = `Dead letter ${last.deadLetterId} has this key, and is on its way. ${advice}`;
-    throw new CorrectionError('KEY_TAKEN', text);
-  }
 }

@@ -25,7 +25,7 @@ export interface ResolveCommand extends Audited {
 /** Adds a corrected body to a dead letter, and keeps the original. */
 export interface CorrectCommand extends Audited {
   readonly type: 'correct';
-  /** The original's content hash, if it began the job under `key` and this letter did not end it. */
+  /** The original's content hash, if it began the job under `key` and that is unfinished. */
   readonly begunWith?: string | undefined;
   readonly body: Buffer;
   /**

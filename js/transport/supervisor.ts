@@ -125,7 +125,7 @@ export class Supervisor {
     };
   }
 
-  /** Gives up on the handlers, then on the store, and then on the broker, unless `signal` aborts. */
+  /** Gives up on the handlers, then the store, and then the broker, unless `signal` aborts. */
   async #runOutOfTime(timeoutMs: number, signal: AbortSignal): Promise<void> {
     const { clock } = this.#settings;
     await sleep(timeoutMs, { signal, clock });

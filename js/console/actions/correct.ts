@@ -2,7 +2,8 @@
 // redrives it.
 import { is } from '../../errors.js';
 import { InvalidMessageError } from '../../index.js';
-import { CorrectionError, messageBehind, offloaderOfConsumer } from '../../store/correction.js';
+import { messageBehind, offloaderOfConsumer } from '../../store/correction.js';
+import { CorrectionError } from '../../store/correction-error.js';
 import type { DeadLetter } from '../../store/dead-letters.js';
 import { pathText } from '../../store/wording.js';
 import { looksBinary, textOf } from '../body/characters.js';

@@ -1,5 +1,5 @@
-// Finds out whether a queue is auto-delete. AMQP cannot read a queue's flags, but RabbitMQ's refusal
-// of a declaration names the first flag that differs.
+// Finds out whether a queue is auto-delete. AMQP cannot read a queue's flags, but RabbitMQ's
+// refusal of a declaration names the first flag that differs.
 import type { Options } from 'amqplib';
 import type { AmqpConnection } from './connection.js';
 
