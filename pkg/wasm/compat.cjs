@@ -8,7 +8,7 @@ function installedBytes() {
     // Deno would ask for permission to read it.
     if (path === __filename || globalThis.Deno) return undefined;
     const bytes = process.getBuiltinModule('node:fs').readFileSync(path);
-    return bytes.length === 1044696 ? bytes : undefined;
+    return bytes.length === 1046940 ? bytes : undefined;
   } catch {
     return undefined;
   }
@@ -18,7 +18,7 @@ function inlinedBytes() {
   // A bundle in ES module form has no require, and Node before 20.16 has no getBuiltinModule.
   const zlib = process.getBuiltinModule?.('node:zlib') ?? require('node:zlib');
   const compressed = Buffer.from(require('./compat-brotli.json'), 'base64');
-  return zlib.brotliDecompressSync(compressed, { chunkSize: 1044697 });
+  return zlib.brotliDecompressSync(compressed, { chunkSize: 1046941 });
 }
 
 const compile = () => new WebAssembly.Module(installedBytes() ?? inlinedBytes());

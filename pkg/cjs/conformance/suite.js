@@ -618,6 +618,15 @@ function stricterContract() {
     const properties = { ...schema.properties, digest_ref: { const: 'fixed' } };
     return boundary.weeklyDigest.with({ versions: { 1: { ...schema, properties } } });
 }
+/** Version 1 is retired, and version 2 has its key and subject in other fields. */
+const onlyVersion2 = () => boundary.defineContract({
+    name: boundary.weeklyDigest.name,
+    versions: { 2: { required: ['customer', 'job', 'to'] } },
+    idempotencyKey: ['customer', 'job'],
+    subject: 'to',
+});
+const inVersion2 = (fields) => JSON.stringify({ schema_version: 2, customer: 'c1', job: 'j1', to: 'c1', ...fields });
+const correctToVersion2 = ({ store }, id, fields) => store.deadLetters.correct(id, { body: inVersion2(fields), contract: onlyVersion2(), to });
 /** Leaves a job waiting for its retry, after its step has been done. */
 async function begun({ consumer }) {
     const charge = spy();
@@ -703,22 +712,25 @@ function deploys(test) {
         assertHas(await setup.store.prune(), { jobs: 1 });
     });
     test('a job of a retired version is corrected by what the store knows of it', async (setup) => {
-        const { consumer, store } = setup;
-        const { deadLetterId } = await consumer(throwing(new basics.TerminalError('GONE'))).process(digest());
-        const contract = boundary.defineContract({
-            name: boundary.weeklyDigest.name,
-            versions: { 2: { required: ['customer', 'job', 'to'] } },
-            idempotencyKey: ['customer', 'job'],
-            subject: 'to',
-        });
-        const correct = (fields) => {
-            const message = { schema_version: 2, customer: 'c1', job: 'j1', to: 'c1', ...fields };
-            const body = JSON.stringify(message);
-            return store.deadLetters.correct(deadLetterId, { body, contract, to });
-        };
+        const { deadLetterId } = await setup
+            .consumer(throwing(new basics.TerminalError('GONE')))
+            .process(digest());
+        const correct = (fields) => correctToVersion2(setup, deadLetterId, fields);
         await assert__default.default.rejects(correct({ job: 'j2' }), { code: 'KEY_CHANGED' });
         await assert__default.default.rejects(correct({ to: 'c2' }), { code: 'SUBJECT_CHANGED' });
         assertSame(await correct({}), { notCompared: [] });
+    });
+    test('so is one that was waiting, although its letter has no key', async (setup) => {
+        const { charge, handler } = await begun(setup);
+        const worker = setup.consumer(handler, { contract: onlyVersion2() });
+        const { deadLetterId } = await worker.process(digest());
+        await assert__default.default.rejects(correctToVersion2(setup, deadLetterId, { to: 'c2' }), {
+            code: 'SUBJECT_CHANGED',
+        });
+        await correctToVersion2(setup, deadLetterId, {});
+        await setup.age(DAY_MS / 2);
+        assertHas(await worker.process(inVersion2({})), { status: 'completed' });
+        assert__default.default.equal(charge.calls.length, 1);
     });
 }
 
@@ -1691,8 +1703,11 @@ function outcomes(test) {
     });
     test('a result that cannot be stored never reruns the work', async ({ consumer, history, hearWarnings, }) => {
         const warnings = hearWarnings();
-        const getter = Object.defineProperty({}, 'x', { enumerable: true, get: assert__default.default.fail });
-        for (const [i, result] of [() => { }, getter, 'x'.repeat(17 * 2 ** 20)].entries()) {
+        for (const [i, result] of [
+            () => { },
+            { toJSON: assert__default.default.fail },
+            'x'.repeat(17 * 2 ** 20),
+        ].entries()) {
             const worker = consumer(() => result);
             assert__default.default.equal((await worker.process(digest(`j${i}`))).result, result);
             assertHas(await worker.process(digest(`j${i}`)), { status: 'duplicate', result: undefined });
@@ -1915,6 +1930,14 @@ function pruning(test) {
         assertSame((await store.deadLetters.list()).map(({ id }) => id), [deadLetterId]);
         assert__default.default.equal(mails, 2);
     });
+    test('an erased job is kept until it would have been due, so its message stays a duplicate', async ({ consumer, store, age, }) => {
+        const snoozing = consumer(throwing(new basics.SnoozeError({ delayMs: 20 * DAY_MS })));
+        await snoozing.process(digest());
+        await store.erase('c1');
+        await age(20 * DAY_MS);
+        await store.prune({ jobsMs: 10 * DAY_MS });
+        assertHas(await consumer().process(digest()), { status: 'duplicate' });
+    });
     test('a job outlives its retention while it can be redriven, or is not yet due', async ({ consumer, store, age, }) => {
         await consumer(throwing(new basics.TerminalError('GONE'))).process(digest());
         const slow = { retry: { baseMs: 20 * DAY_MS, maxMs: 20 * DAY_MS, maxAgeMs: 99 * DAY_MS } };
@@ -2087,6 +2110,25 @@ function search(test) {
         }
         for (const text of ['week', '%', 'job_id']) {
             assertHas(await store.search(text), { foundAs: undefined, total: 0 });
+        }
+    });
+    test('a job is found by the id of its latest message, after many others', async ({ consumer, store, }) => {
+        const worker = consumer(() => { });
+        for (let copy = 1; copy <= 60; copy++)
+            await worker.process(digest(), { messageId: `copy-${copy}` });
+        assertSame(namesOf((await store.search('copy-60')).jobs), ['j1']);
+    });
+    test('a key with a date is found as the message spelled it', async ({ consumer, store }) => {
+        const properties = {
+            id: { type: 'string' },
+            at: { type: 'string', format: 'date-time', 'x-queue-contract-type': 'date' },
+        };
+        const schema = { type: 'object', properties, required: ['id', 'at'] };
+        const contract = boundary.defineContract({ name: 'visit', schema, idempotencyKey: ['id', 'at'] });
+        const at = '2030-01-31T01:00:00+01:00';
+        await consumer(() => { }, { contract: contract }).process(JSON.stringify({ id: 'a', at }));
+        for (const text of [`a ${at}`, JSON.stringify(['a', at])]) {
+            assertHas(await store.search(text), { foundAs: 'key', total: 1 });
         }
     });
     test('the jobs that wait are listed by when they are due', async ({ consumer, store }) => {

@@ -806,7 +806,8 @@ function place(lines, { path, offset = 0 }) {
     const last = keys.at(-1)?.replaceAll('~1', '/').replaceAll('~0', '~') ?? '*';
     const { depth, key, value } = lines[at] ?? {};
     // Only the start of the key is compared, because the keys in a path are cut at 64 characters.
-    const isNamed = !key || last === '*' || JSON.parse(key).startsWith(last.slice(0, 32));
+    const isItem = /^\d+$/.test(last) || depth === 0;
+    const isNamed = last === '*' || (key ? JSON.parse(key).startsWith(last.slice(0, 32)) : isItem);
     if (depth === keys.length && isNamed)
         return { at, missing: undefined };
     if (depth === keys.length - 1 && value[0] === '{')
@@ -874,6 +875,14 @@ function digits(text, what) {
     if (/^\d{1,15}$/.test(text ?? ''))
         return text;
     throw new PageRefusal(400, `${what} must be a whole number.`);
+}
+/** No list is longer, and the store takes no offset that is much larger. */
+const LARGEST_OFFSET = 1e9;
+function offsetIn({ offset = '0' }) {
+    const number = Number(digits(offset, 'An offset'));
+    if (number <= LARGEST_OFFSET)
+        return number;
+    throw new PageRefusal(400, 'The offset is too large.');
 }
 
 // Reads and writes a dead-letter filter as the query parameters of a page's address.
@@ -1170,7 +1179,7 @@ async function letterPage(visit, showsBody) {
             job && card('What has become of its job', html `<div class="inset">${verdict(job)}</div>`),
             card('Details', details(letter)),
             showsBody && letter.body
-                ? contents(visit, letter, letter.body)
+                ? await contents(visit, letter, letter.body)
                 : hiddenBodyCard(visit, letter),
             card('History', timeline(events, id)),
         ],
@@ -1208,11 +1217,14 @@ function hiddenBodyCard({ operator }, { id, state }) {
         : html `<span>You may not read bodies.</span>`;
     return card('Body', html `<div class="inset"><div class="row">${show}<span class="quiet">The body, and the error's message and stack, may hold personal data.</span></div></div>`);
 }
-function contents({ consumers }, letter, body) {
+async function contents({ consumers }, letter, stored) {
     const { id, correctedBody, errorMessage, stack } = letter;
-    const { message, contract } = openBody(body, letter, knownOf(consumers, letter));
+    const known = knownOf(consumers, letter);
+    const body = await store.messageBehind(stored, store.offloaderOfConsumer(known.consumer));
+    const { message, contract } = openBody(body, letter, known);
     const title = [
         correctedBody ? 'Original body' : 'Body',
+        body !== stored && ', behind its pointer',
         !message.equals(body) && ', inside its envelope',
     ];
     const links = html `<div class="row">${button(address('download', { id }), 'Download')}${button(address('dead-letter', { id }), 'Hide')}</div>`;
@@ -1549,8 +1561,10 @@ async function redrive(visit) {
 // redrives it.
 async function editBody(visit) {
     const letter = await findLetter(visit, true);
-    const { id, consumer, router, state, body, correctedBody = body } = letter;
+    const { id, consumer, router, state } = letter;
     const known = knownOf(visit.consumers, letter);
+    const body = letter.body && (await store.messageBehind(letter.body, store.offloaderOfConsumer(known.consumer)));
+    const { correctedBody = body } = letter;
     const obstacles = [
         !known.transport && lacking('transport', router ?? consumer),
         !(known.contract ?? known.catalog ?? known.consumer) && lacking('contract', router ?? consumer),
@@ -1792,7 +1806,7 @@ async function confirmResolve(visit) {
     const groups = await store$1.deadLetters.summary({ ids });
     return confirmLetters('Resolve', parameters, { groups, ids }, [
         partial,
-        hiddenFields({ step }),
+        hiddenFields({ step, asOf: String(Math.max(...chosen.map((it) => +it.lastSeenAt))) }),
         html `<fieldset><legend>Ask the provider. Did the step ${code(step)} take effect?</legend>
 <label><input type="radio" name="as" value="sent" required><b>Sent.</b> A redrive will not repeat it.</label>
 <label><input type="radio" name="as" value="not-sent"><b>Not sent.</b> A redrive will call it again.</label>
@@ -1830,13 +1844,15 @@ async function resolve(visit) {
         throw new PageRefusal(400, 'Choose whether it was sent.');
     if (!step)
         throw new PageRefusal(400, 'This action has not been confirmed.');
-    const resolution = { as, step, result: resultOf(form) };
+    const asOf = new Date(Number(digits(form.get('asOf'), 'The time of the confirmation')));
+    const resolution = { as, step, asOf, result: resultOf(form) };
     const { subject, ...shared } = filterParameters(query);
     return beginOnLetters(visit, 'Resolve', {
         async act(ids, { actor }) {
-            const { resolved } = await store.deadLetters.resolveAll({ ids }, { ...resolution, actor });
-            const done = new Set(resolved.map(({ id }) => id));
-            return ids.flatMap((id) => (done.has(id) ? [] : { id, reason: 'NO_LONGER_UNCERTAIN' }));
+            const { resolved, skipped } = await store.deadLetters.resolveAll({ ids }, { ...resolution, actor });
+            const seen = new Set([...resolved, ...skipped].map(({ id }) => id));
+            const closed = ids.filter((id) => !seen.has(id));
+            return [...skipped, ...closed.map((id) => ({ id, reason: 'NO_LONGER_OPEN' }))];
         },
         report: (task, skipped) => [
             report('Resolved', task, skipped),
@@ -1952,19 +1968,23 @@ const FOUND_AS = {
     mention: 'with this as one value, or as the id of a message',
 };
 async function findJobs({ store, operator, query }) {
-    const text = query.q?.trim() ?? '';
-    const form = html `<form class="fields" role="search">
+    const form = (text) => html `<form class="fields" role="search">
 ${hiddenFields({ page: 'jobs' })}
 ${field('Subject, key, job key or message id', html `<input type="search" name="q" value="${verbatim(text)}" required autocapitalize="off" ${text === '' && 'autofocus'}>`, 'wide')}
 <button class="button primary">Find</button>
 </form>`;
     const page = { title: 'Find a job', section: 'jobs' };
-    if (text === '') {
+    const { q: typed = '' } = query;
+    if (typed.trim() === '') {
         const help = html `<p class="quiet">A subject is whom a job is about, such as <code>customer_0042</code>. For a key, give its values in the contract's order, with spaces between or as JSON: <code>["customer 42", 7]</code>.</p>`;
-        return { ...page, content: [form, help] };
+        return { ...page, content: [form(''), help] };
     }
-    const offset = Number(digits(query.offset ?? '0', 'An offset'));
-    const found = await store.search(text, { offset, limit: PAGE_SIZE$1, result: operator.readBodies });
+    const offset = offsetIn(query);
+    const options = { offset, limit: PAGE_SIZE$1, result: operator.readBodies };
+    // A space around the text was usually pasted by accident, but a subject may have one too.
+    const exact = await store.search(typed, options);
+    const text = exact.foundAs ? typed : typed.trim();
+    const found = text === typed ? exact : await store.search(text, options);
     const { foundAs, jobs, total, deadLetters } = found;
     // Offer erasure even if nothing was found, because a subject may have only stored payloads.
     const maybeSubject = foundAs === 'subject' || foundAs === undefined;
@@ -1974,7 +1994,7 @@ ${field('Subject, key, job key or message id', html `<input type="search" name="
             maybeSubject &&
             button(address('erase', { subject: text }), 'Erase this subject…', 'danger'),
         content: [
-            form,
+            form(text),
             foundAs === undefined ? notFoundNotice() : joblessNotices(found),
             foundAs &&
                 total > 0 &&
@@ -2280,7 +2300,7 @@ const PAGE_SIZE = 50;
 async function waiting({ store, query }) {
     if (query.consumer !== undefined)
         checked(() => boundary.checkName(query.consumer, 'A consumer'));
-    const offset = Number(digits(query.offset ?? '0', 'An offset'));
+    const offset = offsetIn(query);
     const all = (await store.health({ consumer: query.consumer })).filter((one) => one.waiting > 0);
     const page = { title: 'Waiting to retry', section: 'overview' };
     if (all.length === 0)

@@ -3,10 +3,10 @@
 var boundary = require('../shared/boundary.js');
 var consumer = require('../shared/consumer.js');
 var store = require('../shared/store.js');
+var basics = require('../shared/basics.js');
 var transport = require('../shared/transport.js');
 var node_events = require('node:events');
 var bullmq = require('bullmq');
-var basics = require('../shared/basics.js');
 var types = require('node:util/types');
 
 // BullMQ waits forever on a Redis that is silent or that refuses the password. This file detects
@@ -216,20 +216,29 @@ class JobControl {
             this.savedBody = text;
         };
     }
-    /** Recognizes the errors by name, as BullMQ does: an error from a sandbox has lost its class. */
     postponedMs(error) {
-        if (!(error instanceof Error))
-            return undefined;
-        const waits = new Map([
-            ['DelayedError', Number(this.context.job.delay) || 0],
-            ['WaitingChildrenError', WAIT_FOR_CHILDREN_MS],
-            ['WaitingError', 0],
-        ]);
-        const ms = error.message === 'bullmq:rateLimitExceeded' ? 0 : waits.get(error.name);
+        const ms = error instanceof Error ? longestWaitAfter(error, this.context.job) : undefined;
         if (ms !== undefined)
             this.postponement = error;
         return ms;
     }
+    isFinal(error) {
+        return error instanceof bullmq.UnrecoverableError;
+    }
+}
+/** An older BullMQ lacks the classes of these errors, so they are known by their messages. */
+const BACK_TO_WAIT = ['bullmq:rateLimitExceeded', 'bullmq:movedToWait'];
+/**
+ * Tests both the class and the name, as BullMQ does. An error from a sandbox has lost its class,
+ * and one in a minified bundle its name.
+ */
+function longestWaitAfter(error, job) {
+    const { name, message } = error;
+    if (name === 'DelayedError' || error instanceof bullmq.DelayedError)
+        return Number(job.delay) || 0;
+    if (name === 'WaitingChildrenError' || error instanceof bullmq.WaitingChildrenError)
+        return WAIT_FOR_CHILDREN_MS;
+    return name === 'WaitingError' || BACK_TO_WAIT.includes(message) ? 0 : undefined;
 }
 function textIfJson(data) {
     try {
@@ -322,6 +331,7 @@ function recordedProcessor(consumer$1, returnResults, onError) {
     checkReturnResults(returnResults);
     const settings = transport.workerSettings({ consumer: consumer$1, onError, clock: boundary.systemClock });
     const supervisor = new transport.Supervisor(settings);
+    basics.noteWorkerStart();
     const checkedQueues = new Set();
     const seenWorkers = new WeakSet();
     function noticeWorker(job) {

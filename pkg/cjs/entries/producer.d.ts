@@ -3,7 +3,7 @@ import { Transaction } from './consumer.js';
 export { OutgoingMessage, Receipt, TransportErrorCode, TransportLimits } from '../shared/transport.js';
 import { AnyCatalog } from '../shared/catalog-types.js';
 import { Contract } from '../index.js';
-import { Offload } from './s3.js';
+import { Offload } from '../shared/offloads.js';
 import { Identifiers } from './store.js';
 import { InvalidMessageError } from '../index.js';
 import { IncomingMessage } from 'node:http';
@@ -180,12 +180,17 @@ type PublishResult = ({
     readonly error: InvalidMessageError | TransportError;
     readonly id: string;
 };
-/** Some of `publishAll`'s commands were not published. Its `cause` is the first failure's error. */
+/**
+ * Some of `publishAll`'s commands were not published. Its `cause` is the first failure's error, or
+ * what the source of the commands threw.
+ */
 declare class PublishAllError extends Error {
     readonly name = "PublishAllError";
     /** A result for each command, in order. The commands whose result is `ok` have been published. */
     readonly results: readonly PublishResult[];
-    constructor(results: readonly PublishResult[]);
+    constructor(results: readonly PublishResult[], interruption?: {
+        cause: unknown;
+    });
 }
 
 /** Arrays are listed separately, so that the compiler's error points at the item that is wrong. */
@@ -321,5 +326,5 @@ interface WebhookAuditRecord {
  */
 declare function guardWebhook<Command, Payload = unknown>(request: WebhookRequest, options: WebhookOptions<Command, Payload>): Promise<WebhookResult<Command>>;
 
-export { PublishAllError, Transport, TransportError, createProducer, guardWebhook, httpTransport };
+export { Offload, PublishAllError, Transport, TransportError, createProducer, guardWebhook, httpTransport };
 export type { CatalogProducer, CatalogProducerOptions, HttpTransportOptions, NamedCommand, Producer, ProducerAuditRecord, ProducerOptions, PublishAllOptions, PublishOptions, PublishResult, Published, WebhookAuditRecord, WebhookOptions, WebhookResult };

@@ -269,13 +269,17 @@ function unlessAnyFailed(results) {
         return results;
     throw new PublishAllError(results);
 }
-/** Some of `publishAll`'s commands were not published. Its `cause` is the first failure's error. */
+/**
+ * Some of `publishAll`'s commands were not published. Its `cause` is the first failure's error, or
+ * what the source of the commands threw.
+ */
 class PublishAllError extends Error {
-    constructor(results) {
+    constructor(results, interruption) {
         const errors = results.flatMap((result) => (result.ok ? [] : result.error));
         const first = results.findIndex(({ ok }) => !ok);
         const text = `${errors.length} of ${results.length} commands were not published.`;
-        super(`${text} The first is at index ${first}: ${errors[0].code}.`, { cause: errors[0] });
+        const end = interruption ? ' Then their source failed, and the rest were not read.' : '';
+        super(`${text} The first is at index ${first}: ${errors[0].code}.${end}`, interruption ?? { cause: errors[0] });
         this.name = 'PublishAllError';
         // Not enumerable, or a logger would print a line for every command.
         Object.defineProperty(this, 'results', { value: results });
@@ -385,6 +389,8 @@ class Publisher {
     }
     async publishEach(items, commandOf, options, call) {
         const checked = checkPublishOptions(options, call);
+        // The caller may empty its buffer as soon as this call has returned.
+        const source = Array.isArray(items) || items instanceof Set ? [...items] : items;
         const sender = this.#senderIn(checked.transaction);
         const sending = inSendSpan(this.#transport, true, this.#clock, async (count) => {
             const traceContext = basics.currentTraceContext();
@@ -409,13 +415,15 @@ class Publisher {
                 await batcher.add({ message, size, onAnswer }, limits);
             };
             try {
-                for await (const item of items)
+                for await (const item of source)
                     await add(this.#prepare(commandOf(item)));
             }
-            finally {
-                // Even if the source fails, every command taken from it is sent and audited.
+            catch (cause) {
+                // Every command that was taken from the source is still sent and audited.
                 await batcher.flush();
+                throw results.every(({ ok }) => ok) ? cause : new PublishAllError(results, { cause });
             }
+            await batcher.flush();
             return results;
         });
         return basics.awaitedBy(checked.transaction, sending);

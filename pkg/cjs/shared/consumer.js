@@ -67,13 +67,8 @@ function readMessage(received, settings) {
     const key = store.keyOfRefused(delivery, settings, { body, contract, identity });
     return Object.assign(describe$1(received, settings, identity, key), {
         refusal: refusal,
-        contentHash: key === undefined ? undefined : contentHashOfRefused(body, contract),
+        contentHash: key === undefined ? undefined : basics.contentHashOfRefused(body, contract),
     });
-}
-/** The hash that the message had while a contract still accepted it. */
-function contentHashOfRefused(body, { maxBytes }) {
-    const read = body.length > maxBytes ? undefined : boundary.tryDecodeForConsume(body, boundary.anyPayload);
-    return basics.sha256(read?.ok ? boundary.encodeForPublish(read.value, boundary.anyPayload) : body);
 }
 function validMessage(received, settings, decoded) {
     const { inner: body, delivery } = received;
@@ -86,6 +81,9 @@ function validMessage(received, settings, decoded) {
         job: decoded.value,
         contentHash,
         comparableHash: comparable === content ? contentHash : basics.sha256(comparable),
+        // Only ignored fields and a default version make these two texts differ.
+        lacksVersion: spelledComparable !== content &&
+            !boundary.bindingOf(settings.contract).settings.conflictIgnores?.length,
         asSpelled: spelledKey ? describe$1(received, settings, identity, spelledKey) : undefined,
         spelledComparableHash: spelledComparable === comparable ? undefined : basics.sha256(spelledComparable),
     });
@@ -344,11 +342,12 @@ function respondTo(error, { attempt, deferrals, ageMs }, { retry, clock, isTermi
     // The transaction may have conflicted with the store's own writes, so no attempt is used up.
     if (hasTransacted &&
         !isTooOld &&
-        collectFromCauses(error, codeOf).some((code) => SERIALIZATION_FAILURE_CODES.includes(code))) {
+        collectFromCauses(error, isSerializationFailure).includes(true)) {
         const policy = { baseMs: Math.min(retry.baseMs, FIRST_WAIT_AFTER_RACE_MS), maxMs: retry.maxMs };
         return defer('SERIALIZATION_FAILURE', basics.backoffMs(deferrals + 1, policy, clock.random));
     }
-    if (!basics.is(error, basics.RetryableError) && (holds(isUnrecoverable, error) || holds(isTerminal, error))) {
+    const finalTests = [isUnrecoverable, control?.isFinal, isTerminal];
+    if (!basics.is(error, basics.RetryableError) && finalTests.some((test) => holds(test, error))) {
         return { action: 'dead-letter', reason: 'TERMINAL_ERROR' };
     }
     if (attempt >= retry.maxAttempts || isTooOld)
@@ -356,6 +355,12 @@ function respondTo(error, { attempt, deferrals, ageMs }, { retry, clock, isTermi
     const askedMs = basics.is(error, basics.RetryableError) ? error.delayMs : undefined;
     const delayMs = askedMs ?? Math.min(backoff(attempt), Math.ceil(retry.maxAgeMs - ageMs));
     return { action: 'retry', delayMs };
+}
+/** Prisma gives a raw query's errors one code of its own, and keeps the SQLSTATE further in. */
+function isSerializationFailure(error) {
+    const { code, originalCode, meta } = Object(error);
+    const codes = [code, originalCode, meta?.code, meta?.driverAdapterError?.cause?.originalCode];
+    return codes.some((it) => SERIALIZATION_FAILURE_CODES.includes(it));
 }
 /**
  * Calls a user's predicate on an error. A predicate that throws or returns a promise counts as
@@ -1292,6 +1297,7 @@ class JobRun extends DeliveryRun {
             formerNames: contract.formerNames,
             jobType: letter.jobType && store.asStoredName(letter.jobType),
             spelledComparableHash,
+            lacksVersion: this.message.lacksVersion,
             contentHash,
             comparableHash,
             origin: this.origin,
@@ -1616,6 +1622,7 @@ function observe(consumer, delivery, heart) {
         const name = delivery.destination ? `process ${delivery.destination}` : 'process';
         const span = trace?.getTracer(basics.SCOPE).startSpan(name, {
             kind: basics.CONSUMER_SPAN,
+            root: basics.isInStartUpSpan(),
             attributes: common,
             links: producer ? [{ context: producer }] : [],
         });
@@ -1848,7 +1855,7 @@ class Heart {
         const now = clock.monotonic();
         this.worker ??= clock.uuid();
         return {
-            ...{ consumer, worker: this.worker, now, routes: this.routes },
+            ...{ consumer, worker: this.worker, now, routes: this.routes, router: this.router },
             life: this.#runningWorkers === undefined
                 ? undefined
                 : this.#runningWorkers > 0
@@ -2287,7 +2294,7 @@ function routesOfConsumers(given) {
     for (const [type, consumer] of Object.entries(given ?? {})) {
         const route = stateOf(consumer);
         if (!route)
-            throw new TypeError(`The route '${type}' must come from createConsumer().`);
+            throw new TypeError(`The route '${type}' must come from createConsumer(), in this same copy of the package.`);
         routes.set(type, route);
     }
     if (routes.size > 0)
@@ -2383,6 +2390,8 @@ function routerOf(own, routes, routing) {
     const onSameStore = members.filter(({ settings }) => settings.records === own.records);
     const links = [...new Set([state, ...onSameStore].map(({ link }) => link))];
     state.heart.routes = onSameStore.map(({ settings }) => settings.name);
+    for (const { heart } of onSameStore)
+        heart.router ??= own.name;
     state.heart.worker = state.settings.clock.uuid();
     for (const { heart } of members)
         heart.worker ??= state.heart.worker;

@@ -10,6 +10,24 @@ var node_buffer = require('node:buffer');
 var consumers = require('node:stream/consumers');
 var node_util = require('node:util');
 
+function _interopNamespace(e) {
+    if (e && e.__esModule) return e;
+    var n = Object.create(null);
+    if (e) {
+        Object.keys(e).forEach(function (k) {
+            if (k !== 'default') {
+                var d = Object.getOwnPropertyDescriptor(e, k);
+                Object.defineProperty(n, k, d.get ? d : {
+                    enumerable: true,
+                    get: function () { return e[k]; }
+                });
+            }
+        });
+    }
+    n.default = e;
+    return Object.freeze(n);
+}
+
 // Says what is wrong with a file: one that cannot be opened, or was saved in the wrong form.
 /** A fault in a file of contracts. Its message starts with the position, as a compiler's does. */
 class FileFault extends boundary.ContractDefinitionError {
@@ -127,7 +145,7 @@ function textOf(holder, key) {
     return sourceTexts.get(holder)?.get(String(key));
 }
 async function parseYaml(text, file) {
-    const yaml = await import('yaml');
+    const yaml = await Promise.resolve().then(function () { return /*#__PURE__*/_interopNamespace(require('yaml')); });
     const faultAt = (offset, reason) => new FileFault({ file, line: lineAt(text, offset) }, reason);
     const documents = yaml.parseAllDocuments(text, OPTIONS);
     const [error] = documents.flatMap(({ errors }) => errors);
@@ -271,7 +289,7 @@ function lineAt(text, offset) {
  * for JSON too, since JSON is valid YAML.
  */
 async function lineFinder(text) {
-    const { parseDocument, isMap, isSeq, LineCounter } = await import('yaml');
+    const { parseDocument, isMap, isSeq, LineCounter } = await Promise.resolve().then(function () { return /*#__PURE__*/_interopNamespace(require('yaml')); });
     const lineCounter = new LineCounter();
     const { contents } = parseDocument(text, { ...OPTIONS, lineCounter });
     return (keys) => {

@@ -41,10 +41,12 @@ function fromDrizzle(tx) {
 }
 /** Wraps a Kysely transaction: the `trx` of `db.transaction().execute(async (trx) => …)`. */
 function fromKysely(trx) {
-    return transactionOf('fromKysely', trx, 'executeQuery', async (sql, parameters) => {
+    return transactionOf('fromKysely', trx, 'withoutPlugins', async (sql, parameters) => {
         const query = { kind: 'RawNode', sqlFragments: [sql], parameters: [] };
         const queryId = { queryId: 'queue-contract' };
-        return (await trx.executeQuery({ sql, parameters, query, queryId })).rows;
+        // A plugin may change the rows, as one does that parses every text which looks like JSON.
+        const plain = trx.withoutPlugins();
+        return (await plain.executeQuery({ sql, parameters, query, queryId })).rows;
     });
 }
 /** Wraps a Knex transaction: the `trx` of `knex.transaction(async (trx) => …)`. */
@@ -132,6 +134,12 @@ const internalsOf = (client) => client;
  * dropped connection also fails the statement that needs it.
  */
 const ignore$1 = () => { };
+/** Why a connection was dropped between two statements. The next one would not say. */
+const faults = new WeakMap();
+function noteFault(error) {
+    if (!faults.has(this))
+        faults.set(this, error);
+}
 /** A pool that has been ended never answers a pending `connect`, and must let the process exit. */
 const backgroundClock = boundary.inBackground(boundary.systemClock);
 function missedDeadline(what, ms) {
@@ -151,8 +159,8 @@ class Connections {
         // The pool removes its own error listener as it lends a client. Adding ours only when the
         // promise resolves would leave a moment with no listener.
         this.#pool.on('acquire', (client) => {
-            if (!client.listeners('error').includes(ignore$1))
-                client.on('error', ignore$1);
+            if (!client.listeners('error').includes(noteFault))
+                client.on('error', noteFault);
         });
         this.#limitHandshakes();
     }
@@ -1055,6 +1063,9 @@ function refuseNewer(migration) {
  */
 const LOCK_TIMEOUT_MS = 250;
 const PAUSE_BETWEEN_TRIES_MS = 750;
+/** The store's statements use `as materialized`, which the migrations themselves would not show. */
+const IS_TOO_OLD = "current_setting('server_version_num')::integer < 120000";
+const TOO_OLD = 'The store needs PostgreSQL 12 or later.';
 const CREATE_MIGRATIONS = `create table queue_contract.migrations (
       number integer primary key,
       applied_at timestamptz not null default now()
@@ -1096,6 +1107,8 @@ async function apply(query, schema, migrations, onProgress) {
     await query(`set local lock_timeout = ${LOCK_TIMEOUT_MS}`);
     await query("set local client_min_messages = 'warning'");
     await query('select pg_advisory_xact_lock($lock::text::bigint)', { lock: lockNamed(schema) });
+    if ((await query(`select where ${IS_TOO_OLD}`)).length > 0)
+        throw new Error(TOO_OLD);
     const current = await currentNumber(query, schema);
     if (current === 0)
         await prepareSchema(query, schema);
@@ -1126,7 +1139,11 @@ function lockNamed(name) {
     return BigInt.asIntN(64, BigInt(`0x${basics.sha256(`queue-contract ${name}`).slice(0, 16)}`)).toString();
 }
 async function currentNumber(query, schema) {
-    const tables = await query("select from pg_tables where schemaname = $schema and tablename = 'migrations'", { schema });
+    const tables = await query(
+    // The column tells the store's table from one that another migration tool has made.
+    `select from pg_attribute join pg_class on attrelid = pg_class.oid
+      join pg_namespace on relnamespace = pg_namespace.oid
+    where nspname = $schema and relname = 'migrations' and attname = 'number'`, { schema });
     if (tables.length === 0)
         return 0;
     const [{ number }] = await query('select coalesce(max(number), 0) as number from queue_contract.migrations');
@@ -2007,19 +2024,24 @@ function transactions(database) {
  * Runs the store's statements through the caller's own transaction. Each statement must end in a
  * SELECT, cast every parameter, and write only if IS_SAME_TRANSACTION holds. Database libraries
  * convert values and rename columns in their own ways, so values are passed as text, and a column's
- * name must be one word. The library's errors are not wrapped.
+ * name must be one lower-case word. The library's errors are not wrapped.
  */
 async function queryIn({ schema }, transaction) {
-    const { rows } = await transaction.query('select txid_current()::text as id');
+    async function run(text, values) {
+        const { rows } = await transaction.query(text, values);
+        return rows.map(withLowerCaseNames);
+    }
+    const [{ id }] = await run('select txid_current()::text as id');
     return async (sql, parameters) => {
-        const named = { ...parameters, transactionId: rows[0].id };
+        const named = { ...parameters, transactionId: id };
         const values = [];
         const text = sql
             .replace(/\$([a-z]\w*)/g, (_, key) => `$${values.push(asText(withPlainArray(named[key])))}::text`)
             .replace(/\bqueue_contract\b/g, `"${schema}"`);
-        return (await transaction.query(text, values)).rows;
+        return run(text, values);
     };
 }
+const withLowerCaseNames = (row) => Object.fromEntries(Object.entries(row).map(([name, value]) => [name.toLowerCase(), value]));
 
 const addIf = (condition) => `
   with added as (
@@ -2267,7 +2289,8 @@ class Loan {
             loan = new Loan(connections, settings, await connections.acquire());
             // With postgres.js, the backend would have to be described again for every loan. For a brief
             // statement, that would double the round trips.
-            if (isBrief && loan.#client.isForOneLoan)
+            const isKnown = (settings.prepares ?? connections.isDirect) !== undefined;
+            if (isBrief && isKnown && loan.#client.isForOneLoan)
                 return loan;
             loan.#backend ??= await loan.#describeBackend();
             return loan;
@@ -2338,10 +2361,14 @@ class Loan {
             void this.#terminateBackend();
     }
     async #send({ text, values, name, parsers }) {
+        const fault = faults.get(this.#client);
+        if (fault)
+            throw fault;
+        const { isDirect } = this.#backend ?? this.#connections;
         const answer = this.#client.query({
             text,
             values: values,
-            name: (this.#settings.prepares ?? this.#backend?.isDirect) ? name : undefined,
+            name: (this.#settings.prepares ?? isDirect) ? name : undefined,
             types: parsers && { getTypeParser: (type) => parsers[type] ?? String },
         });
         this.#running.add(answer);
@@ -2363,6 +2390,7 @@ class Loan {
         const identity = isDirect && started ? [pid, started] : undefined;
         const backend = { isDirect, identity, idleLimitMs: Math.round(Number(idle)) };
         backends.set(this.#client, backend);
+        this.#connections.isDirect = isDirect;
         return backend;
     }
     /**
@@ -2409,7 +2437,7 @@ const TIMEOUTS_TO_CONNECT = 3;
 /** Stores on the same pool share this state, because they compete for the pool's connections. */
 const pools$1 = new WeakMap();
 function poolDriver(pool, settings) {
-    const size = pool.options.max ?? 10;
+    const size = pool.options?.max ?? 10;
     const shared = pools$1.get(pool) ?? {
         connections: new Connections(pool, TIMEOUTS_TO_CONNECT * settings.timeoutMs),
         // Transactions leave one connection free. Otherwise none would be left to renew their jobs'
@@ -2773,7 +2801,7 @@ function postgresStore(client, options = {}) {
 function driverOf(client, settings) {
     if (typeof client === 'function' && 'reserve' in client) {
         const sql = client;
-        const prepares = settings.prepares ?? sql.options.prepare;
+        const prepares = settings.prepares ?? (sql.options.prepare ? undefined : false);
         return poolDriver(postgresJsPool(sql), { ...settings, prepares });
     }
     if (typeof client === 'object' && client !== null) {

@@ -22,6 +22,7 @@ function ioredisDriver(client) {
     const evaluate = (on, { by, script, keys, args }) => on[by === 'sha' ? 'evalshaBuffer' : 'evalBuffer'](script, keys.length, ...keys, ...args);
     return {
         evaluate: (call) => evaluate(client, call),
+        canWait: true,
         async evaluateAndWait(call, waitMs) {
             const answers = await evaluate(client.pipeline(), call).wait(1, waitMs).exec();
             return answers.map(([error, reply]) => {
@@ -52,6 +53,8 @@ function nodeRedisDriver(client) {
     const evaluate = ({ by, script, keys, args }) => binary[by === 'sha' ? 'evalSha' : 'eval'](script, { keys, arguments: args });
     return {
         evaluate,
+        // A pool spreads commands over its connections, and a Sentinel client resends each by itself.
+        canWait: !('totalClients' in client || 'getSentinelNode' in client),
         async evaluateAndWait(call, waitMs) {
             const route = client.masters ? [call.keys[0], false] : [];
             const replies = [evaluate(call), binary.sendCommand(...route, ['WAIT', '1', String(waitMs)])];
@@ -213,10 +216,17 @@ const SETTINGS = script(`
     local info = redis.pcall('INFO', section)
     return type(info) == 'string' and info:match('\\n' .. name .. (value or ':([%w-]+)')) or nil
   end
+  local hearsReplica
+  for line in (find('replication', '', '(.*)') or ''):gmatch('state=online[^\\n]*') do
+    -- The lag is in whole seconds. It may be -1, or missing.
+    if tonumber(line:match('lag=(%d+)') or 0) < 3 then hearsReplica = 'yes' end
+  end
   return {
     limit = find('memory', 'maxmemory'), policy = find('memory', 'maxmemory_policy'),
     appendOnly = find('persistence', 'aof_enabled'),
-    hasReplica = find('replication', 'slave%d+:[^\\n]*state', '=(online)'), server = find('server', 'run_id'),
+    hasReplica = find('replication', 'slave%d+:[^\\n]*state', '=(online)'),
+    hearsReplica = hearsReplica, role = find('replication', 'role'),
+    server = find('server', 'run_id'), formerPrimary = find('replication', 'master_replid2'),
   }`);
 function dangersIn({ limit, policy, appendOnly }) {
     if (policy === undefined || appendOnly === undefined) {
@@ -234,13 +244,27 @@ function dangersIn({ limit, policy, appendOnly }) {
     }
     return dangers;
 }
-function refuseLossy(settings) {
+function mayLoseData(settings) {
     const dangers = dangersIn(settings);
     if (dangers.length === 0)
-        return;
+        return undefined;
     const consequence = 'A job whose record is lost runs again, and a dead letter is gone.';
     const text = `${dangers.join(' ')} ${consequence} Where that is acceptable, pass acceptDataLoss: true.`;
-    throw new basics.StoreError(text, { code: 'MAY_LOSE_DATA' });
+    return new basics.StoreError(text, { code: 'MAY_LOSE_DATA' });
+}
+/**
+ * Returns the server's run id if its writes must wait for a replica. `before` is the last such id.
+ * A server that has lost its replica goes on waiting, even after a restart. A promoted replica does
+ * not, since a failover is meant to restore the service.
+ */
+function replicatedServer(settings, before) {
+    const { server = '', role, hasReplica, formerPrimary = '' } = settings;
+    // A replica must get the write and refuse it, which is what makes the store reconnect.
+    if (role === 'slave')
+        return undefined;
+    const wasNotPromoted = /^0+$/.test(formerPrimary);
+    const isSamePrimary = before !== undefined && (server === before || wasNotPromoted);
+    return hasReplica || isSamePrimary ? server : undefined;
 }
 function notReplicated() {
     const text = 'No replica of Redis has confirmed the write, so a failover could lose it.';
@@ -296,8 +320,8 @@ function toStoreError(error) {
 // Runs scripts on the user's client. Each call has a deadline, and a script that reaches Redis
 // after its deadline does nothing.
 /**
- * How often to check for a new replica, and the shortest time between two reconnections away from a
- * former primary.
+ * How often a write checks the server's settings and replicas, and the shortest time between two
+ * reconnections away from a former primary.
  */
 const RECHECK_MS = 1000;
 /** WAIT blocks the whole connection, which the application may share, so the wait is kept short. */
@@ -350,24 +374,28 @@ class RedisConnection {
     #timeoutMs;
     #keys;
     #waitsForReplica;
+    #checksSettings;
+    /** Set until the settings have been found safe for the first time. */
     #mustCheckSettings;
     #checkedAt = Number.NEGATIVE_INFINITY;
     #checking;
-    /**
-     * The run id of a server that has been seen with a replica. If that server loses its replica,
-     * writes still wait for one.
-     */
+    /** The run id of the server, if its writes wait for a replica. */
     #replicatedServer;
+    /** Why no write is safe at present: a setting has changed, or every replica has gone silent. */
+    #danger;
     /**
      * The server's clock minus this process's, as of the last reply. Latency makes it too small, so a
      * deadline on the server is never later than ours.
      */
     #clockOffset = Number.NEGATIVE_INFINITY;
     constructor(client, { root, timeoutMs, ...durability }) {
-        this.#mustCheckSettings = durability.checksSettings;
+        this.#checksSettings = this.#mustCheckSettings = durability.checksSettings;
         this.#waitsForReplica = durability.waitsForReplica;
         this.#monitor = monitors.get(client) ?? new ConnectionMonitor(driverOf(client));
         monitors.set(client, this.#monitor);
+        if (this.#waitsForReplica && !this.#monitor.driver.canWait) {
+            throw new TypeError("The store cannot wait for a replica through node-redis's pool or its Sentinel client. Use createClient, or ioredis for Sentinel.");
+        }
         this.#timeoutMs = timeoutMs;
         // Every script declares these two keys, which never exist. While a slot is migrating, a cluster
         // refuses a script that declares two missing keys. Otherwise the script would run, and see only
@@ -388,21 +416,28 @@ class RedisConnection {
      */
     async write(script, given, bytes = []) {
         const isCheckDue = this.#waitsForReplica && performance.now() > this.#checkedAt + RECHECK_MS;
-        if (isCheckDue || this.#mustCheckSettings)
+        if (isCheckDue || this.#mustCheckSettings || this.#danger)
             await this.#check();
-        const args = [JSON.stringify(given), ...bytes];
-        return (await this.#call(script, args, this.#replicatedServer !== undefined)).answer;
+        // An unsafe write fails, but is still sent, since it may record an effect that has happened. It
+        // goes without WAIT, which would only hold up the application's other commands.
+        const danger = this.#danger;
+        const waits = this.#replicatedServer !== undefined && !danger;
+        const { answer } = await this.#call(script, [JSON.stringify(given), ...bytes], waits);
+        if (danger)
+            throw danger;
+        return answer;
     }
     #check() {
         this.#checking ??= this.#call(SETTINGS, ['{}'], false)
             .then(({ answer: settings }) => {
-            if (this.#mustCheckSettings)
-                refuseLossy(settings);
+            const lossy = this.#checksSettings ? mayLoseData(settings) : undefined;
+            if (lossy && this.#mustCheckSettings)
+                throw lossy;
             this.#mustCheckSettings = false;
             this.#checkedAt = performance.now();
-            const { server = '', hasReplica } = settings;
-            this.#replicatedServer =
-                hasReplica || server === this.#replicatedServer ? server : undefined;
+            this.#replicatedServer = replicatedServer(settings, this.#replicatedServer);
+            const isSilent = this.#replicatedServer !== undefined && !settings.hearsReplica;
+            this.#danger = lossy ?? (isSilent ? notReplicated() : undefined);
         })
             .finally(() => {
             this.#checking = undefined;
@@ -1219,7 +1254,7 @@ const MENTIONS = script(`
     for _, spelling in ipairs(given.spellings) do
       if job:find(spelling, 1, true) then table.insert(found.byText, key) end
     end
-    local trail = table.concat(redis.call('LRANGE', root .. 'trail:' .. key, 0, 50))
+    local trail = table.concat(redis.call('LRANGE', root .. 'trail:' .. key, 0, -1))
     if trail:find(given.id, 1, true) then table.insert(found.byId, key) end
   end
   return found`);
@@ -1497,7 +1532,9 @@ function offloadRecords(redis) {
     };
 }
 
-const PUT = script("redis.call('HSET', root .. 'pulses', given.id, string.format('%d ', now) .. given.text)");
+const PUT = script(`
+  goOnWhenFull()
+  redis.call('HSET', root .. 'pulses', given.id, string.format('%d ', now) .. given.text)`);
 const LIST = script("return { now = now, fields = redis.call('HGETALL', root .. 'pulses') }");
 const REMOVE = script("redis.call('HDEL', root .. 'pulses', unpack(given))");
 function pulseRecords(redis) {

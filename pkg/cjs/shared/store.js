@@ -51,20 +51,17 @@ function asStoredName(name) {
     return /[\0\p{Cs}]/u.test(name) ? JSON.stringify(name).slice(1, -1) : name;
 }
 
-// What the calls by which an operator changes the store have in common.
-function actionOf(options, call) {
-    boundary.optionalObject(options, `${call}'s options`, '{ dryRun: true }');
-    const { actor, dryRun = false, ...rest } = options ?? {};
-    boundary.refuseUnknown(rest, call);
-    if (actor !== undefined)
-        boundary.checkName(actor, 'actor');
-    if (typeof dryRun !== 'boolean')
-        throw new TypeError('dryRun must be true or false.');
-    return { actor, isDryRun: dryRun };
+/** Why a corrected body was not sent. Its message holds no value from the payload. */
+class CorrectionError extends Error {
+    constructor(code, message) {
+        super(message);
+        this.code = code;
+    }
 }
-
-/** How much of a dead letter's body is stored. */
-const MAX_KEPT_BYTES = 16 * 1024 * 1024;
+boundary.shareAcrossCopies(CorrectionError, 'CorrectionError');
+function jobIsBusy(id) {
+    return new CorrectionError('KEY_TAKEN', `The job of dead letter ${id} is being worked on. Look at it again later.`);
+}
 
 // Works out which job a delivery belongs to. A consumer and a correction must get the same key.
 class KeyError extends TypeError {
@@ -151,7 +148,7 @@ function keyIfWhole(delivery, rule, message) {
     try {
         // `key` gets the message as it was sent, so that changing a transform or an upgrade changes no
         // key.
-        const values = rule.key(JSON.parse(new TextDecoder().decode(message.body)), delivery);
+        const values = rule.key(asSent(message), delivery);
         if (!Array.isArray(values) || values.length === 0)
             throw new TypeError('`key` did not return a non-empty array.');
         return hashed(values, delivery, rule);
@@ -161,6 +158,11 @@ function keyIfWhole(delivery, rule, message) {
             throw cause;
         throw new KeyError('`key` must return one or more JSON values.', { cause });
     }
+}
+function asSent({ body, contract }) {
+    if (boundary.bindingOf(contract).settings.bigIntegers)
+        return boundary.decodeForConsume(body, boundary.anyPayload);
+    return JSON.parse(new TextDecoder().decode(body));
 }
 /** The key of a refused message, or undefined if part of it is missing or invalid. */
 function keyOfRefused(delivery, rule, message) {
@@ -190,262 +192,94 @@ function hashed(values, delivery, { name }) {
     return basics.jobKey(name, values.concat(occurrence ?? []));
 }
 
-// Checks that a corrected body is still the same job, for the same subject.
-/**
- * Throws if the contract refuses `corrected`. A key or subject field may change only where it is
- * missing or at fault, and never once the job has run.
- */
-function compareBodies(original, corrected, route, outer, recorded) {
-    const { body, delivery } = unwrapBody(corrected, route, outer);
-    const job = boundary.decodeJob(body, route.contract);
-    if (!job.ok)
-        throw job.error;
-    const after = { body, identity: job.identity, delivery };
-    const key = keyOf(delivery, route, { ...after, contract: route.contract });
-    const before = readOriginal(original, route, outer, recorded);
-    const keyChange = (route.key ? changeInKeyFunction : changeInKeyFields)(before, after, route);
-    const change = keyChange ?? changeInSubject(before, after, route);
-    return { job, key, change, notCompared: unreadableIn(before, route) };
-}
-/** Lists the key and subject fields for which the original body has no valid value. */
-function unreadableIn(before, route) {
-    const { settings } = boundary.bindingOf(route.contract);
-    const { version } = before.identity;
-    const fieldsOfKey = route.key ? [] : (boundary.keyFields(settings, version) ?? []);
-    const fields = new Set([...fieldsOfKey, boundary.subjectField(settings, version) ?? []].flat());
-    const lacksKey = route.key && !keyByFunction(before, route);
-    return [...(lacksKey ? ['key'] : []), ...[...fields].filter(before.mayChange)];
-}
-function keyByFunction({ delivery, ...message }, route) {
-    const { contract } = route;
-    return unlessUnreadable(() => keyOf({ ...delivery, jobKey: undefined }, route, { ...message, contract }));
-}
-function unwrapBody(bytes, { envelope }, outer) {
-    const { body, type = outer.type, id = outer.messageId } = boundary.unwrapEnvelope(bytes, envelope);
-    return { body, delivery: { ...outer, type, messageId: id } };
-}
-function unlessUnreadable(read) {
-    try {
-        return read();
-    }
-    catch {
-        return undefined;
-    }
-}
-function readOriginal(bytes, route, outer, recorded) {
-    // The original may have been refused because it came without its envelope.
-    const { body = bytes, delivery = outer } = unlessUnreadable(() => unwrapBody(bytes, route, outer)) ?? {};
-    const decoded = boundary.decodeJob(body, route.contract);
-    const faults = decoded.ok ? [] : decoded.error.issues.map(({ path }) => `${path}/`);
-    function mayChange(field) {
-        const pointer = field.startsWith('/')
-            ? field
-            : `/${field.replaceAll('~', '~0').replaceAll('/', '~1')}`;
-        const isAtFault = faults.some((path) => path.startsWith(`${pointer}/`));
-        return !recorded.hasRun && (isAtFault || decoded.identity.missing.includes(field));
-    }
-    return { body, identity: decoded.identity, delivery, mayChange, ...recorded };
-}
-function changeInKeyFields(before, after, route) {
-    const { version, key } = before.identity;
-    const changed = boundary.keyFields(boundary.bindingOf(route.contract).settings, version)?.find((field, at) => {
-        // A refused message's dates are not normalized, so compare with both forms of the new key.
-        const spellings = [after.identity.key, after.identity.spelledKey ?? after.identity.key];
-        const isKept = spellings.some((values) => node_util.isDeepStrictEqual(values[at], key[at]));
-        // The key of a job that has run is known without its fields, and the caller compares that.
-        return !isKept && !before.mayChange(field) && !before.identity.missing.includes(field);
-    });
-    if (changed === undefined)
-        return undefined;
-    return { code: 'KEY_CHANGED', message: `${changed} is part of the job's key, and must stay.` };
-}
-/**
- * We cannot know which fields a `key` function reads. So if the function can make a key from the
- * original, it must make the same key from the correction.
- */
-function changeInKeyFunction(before, after, route) {
-    const [first, second] = [before, after].map((reading) => keyByFunction(reading, route));
-    if (!first || second === first)
-        return undefined;
-    return {
-        code: 'KEY_CHANGED',
-        message: "The correction changes what the consumer's `key` function returns.",
-    };
-}
-function changeInSubject(before, after, route) {
-    const { version, subjects } = before.identity;
-    const field = boundary.subjectField(boundary.bindingOf(route.contract).settings, version);
-    const [subject] = after.identity.subjects;
-    const known = [...subjects.map(basics.subjectHash), ...before.subjectHashes];
-    const isKept = subject === undefined ? known.length === 0 : known.includes(basics.subjectHash(subject));
-    if (field === undefined || isKept || before.mayChange(field))
-        return undefined;
-    return { code: 'SUBJECT_CHANGED', message: `${field} is the job's subject, and must stay.` };
-}
+/** How much of a dead letter's body is stored. */
+const MAX_KEPT_BYTES = 16 * 1024 * 1024;
 
-const OPTIONAL_MEMBERS = [
-    'path',
-    'version',
-    'type',
-    'errorName',
-    'errorCode',
-    'httpStatus',
-    'router',
-];
-const CAUSE_MEMBERS = ['consumer', 'reason', ...OPTIONAL_MEMBERS];
-/** Returns the cause by which a dead letter is grouped. Its `path` is that of the first issue. */
-function causeOf(letter) {
-    const { consumer, reason, issues, version, type, error, router } = letter;
-    return {
-        consumer,
-        reason,
-        path: issues[0]?.path ?? null,
-        version: version ?? null,
-        type: type ?? null,
-        errorName: error?.name ?? null,
-        errorCode: error?.code ?? null,
-        httpStatus: error?.httpStatus ?? null,
-        router: router ?? null,
-    };
-}
+// Stores a message that is too large for its broker, and fetches it again by its pointer.
+const STORE_HOME = 'store';
 /**
- * Names the consumers and routers that received these letters' messages. Each has its own queue.
+ * The name of an object that we stored: a UUID, and the hash of the body. The hash is part of the
+ * name because other clients refuse a pointer that has an extra member.
  */
-function receiversOf(groups) {
-    // A letter has no router if it was stored before its consumer became a router's route.
-    const routers = new Map(groups.filter(({ router }) => router).map((it) => [it.consumer, it.router]));
-    const names = groups.map(({ consumer, router }) => router ?? routers.get(consumer) ?? consumer);
-    return [...new Set(names)].sort();
-}
-/**
- * Groups dead letters by cause, for an adapter that cannot do so in its database. Pass the letters
- * in ascending order of id.
- */
-function groupsOf(letters) {
-    const groups = new Map();
-    for (const letter of letters) {
-        const [lastId, newestAt] = [letter.id, new Date(letter.createdAt)];
-        const cause = causeOf(letter);
-        const name = JSON.stringify(cause);
-        const { count = 0, oldestAt = newestAt, lastSeenAt: seen = 0 } = groups.get(name) ?? {};
-        const lastSeenAt = new Date(Math.max(Number(seen), letter.lastSeenAt));
-        groups.set(name, { ...cause, count: count + 1, oldestAt, newestAt, lastSeenAt, lastId });
+const OWN_NAME = /[0-9a-f]{32}\.([0-9a-f]{64})/;
+/** An S3 key has up to 1,024 bytes, which JSON may escape. */
+const MOST_POINTER_BYTES = 8_192;
+class Offloader {
+    #records;
+    constructor(home, records, thresholdBytes = Infinity) {
+        if (thresholdBytes !== Infinity)
+            boundary.wholeNumber(thresholdBytes, 'thresholdBytes', 0);
+        [this.home, this.#records, this.thresholdBytes] = [home, records, thresholdBytes];
     }
-    return [...groups.values()];
-}
-
-function selectionOf(filter) {
-    if (typeof filter !== 'object' || filter === null || Array.isArray(filter)) {
-        throw new TypeError("A filter is an object, such as { ids: ['42'] } or { reason: 'KEY_CONFLICT' }.");
-    }
-    const { ids, throughId, uncertain, subject, since, until, ...cause } = filter;
-    // A null is more likely to come from a failed lookup than to mean "letters without this member".
-    const [nullMember] = Object.entries(filter).find(([, value]) => value === null) ?? [];
-    if (nullMember)
-        throw new TypeError(`${nullMember} must not be null.`);
-    if (ids !== undefined && !Array.isArray(ids))
-        throw new TypeError('ids must be an array.');
-    if (uncertain !== undefined && typeof uncertain !== 'boolean') {
-        throw new TypeError('uncertain must be true or false.');
-    }
-    for (const date of [since, until]) {
-        if (date !== undefined && !Number.isFinite(date.getTime?.())) {
-            throw new TypeError('since and until must be valid Dates.');
+    /**
+     * Stores a message, and resolves to its pointer. The record is written first, so that a crash
+     * leaves no object without a record. Calls with the same `id` and body share one object.
+     */
+    async put(body, subjectHashes, delayMs, id) {
+        const { home } = this;
+        const name = `${basics.sha256(id ?? crypto.randomUUID()).slice(0, 32)}.${basics.sha256(body)}`;
+        const record = { name, home: home.id, subjectHashes, data: home.write ? undefined : body };
+        await this.#records?.add(record, delayMs);
+        if (home.write) {
+            await home.write(name, body);
+            // An erasure may have removed the record during the upload.
+            await this.#records?.add(record, delayMs);
         }
+        // An earlier call may have added the record, which is then needed from now on too.
+        if (id !== undefined)
+            await this.#records?.keep([name], delayMs);
+        return boundary.encodeForPublish([home.pointerClasses[0], home.addressOf(name)], boundary.anyJson);
     }
-    return {
-        ...wantedCause(cause),
-        ids: ids?.map(checkId),
-        throughId: throughId === undefined ? undefined : checkId(throughId),
-        uncertain,
-        subjectHash: subject === undefined ? undefined : basics.checkedSubjectHash(subject),
-        since: since?.getTime(),
-        until: until?.getTime(),
-    };
-}
-function wantedCause({ without = [], ...cause }) {
-    const { consumer, router, reason, path, version, type, ...ofError } = cause;
-    const { errorName, errorCode, httpStatus, ...rest } = ofError;
-    boundary.refuseUnknown(rest, 'A dead letter filter');
-    for (const [name, text] of Object.entries({ consumer, router, reason, path })) {
-        boundary.optionalType(text, 'string', name);
+    /** Returns the address in a pointer, or undefined if the body is not a pointer. */
+    addressIn(body) {
+        const { pointerClasses } = this.home;
+        if (body.length > MOST_POINTER_BYTES)
+            return undefined;
+        if (!pointerClasses.some((name) => body.includes(name)))
+            return undefined;
+        const read = boundary.tryDecodeForConsume(body, boundary.anyJson);
+        const [first, address] = read.ok && Array.isArray(read.value) ? read.value : [];
+        return pointerClasses.includes(first) ? Object(address) : undefined;
     }
-    for (const [name, text] of Object.entries({ type, errorName, errorCode })) {
-        if (text !== undefined && typeof text !== 'string') {
-            throw new TypeError(`${name} must be a string.`);
+    /**
+     * Rejects with a TerminalError if the pointer or its object is at fault. Any other error is an
+     * outage.
+     */
+    async fetch(address, mostBytes) {
+        const { home } = this;
+        const fault = (reason, message) => new basics.TerminalError(reason, { message });
+        const name = home.nameAt(address);
+        if (name === undefined) {
+            throw fault('OFFLOAD_FOREIGN', `The pointer leads outside ${home.id}, and was not followed.`);
         }
-    }
-    for (const [name, number] of Object.entries({ version, httpStatus })) {
-        if (number !== undefined && !Number.isSafeInteger(number)) {
-            throw new TypeError(`${name} must be a whole number.`);
+        const body = await home.read(name, mostBytes);
+        if (!body)
+            throw fault('OFFLOAD_MISSING', `The pointer's object is not in ${home.id}.`);
+        if (body.length > mostBytes) {
+            throw fault('MESSAGE_TOO_LARGE', `The pointer's object has more than ${mostBytes} bytes.`);
         }
+        const hash = OWN_NAME.exec(name)?.[1];
+        if (hash === undefined || hash === basics.sha256(body))
+            return body;
+        throw fault('OFFLOAD_ALTERED', "The pointer's object is not the one that was stored.");
     }
-    if (!Array.isArray(without) || !without.every((name) => OPTIONAL_MEMBERS.includes(name))) {
-        throw new TypeError(`without must list some of ${OPTIONAL_MEMBERS.join(', ')}.`);
+    async keep(pointer, forMs) {
+        const names = ownNameIn(pointer);
+        if (names.length > 0)
+            await this.#records?.keep(names, forMs);
     }
-    const given = OPTIONAL_MEMBERS.find((name) => without.includes(name) && cause[name] !== undefined);
-    if (given)
-        throw new TypeError(`A filter cannot both give ${given} and be without it.`);
-    return {
-        ...cause,
-        type: asLabel(type),
-        ...Object.fromEntries(without.map((name) => [name, null])),
-    };
 }
-/**
- * Validates the filter of a call that changes records. An undefined member is refused, because a
- * caller's failed lookup must not widen the filter.
- */
-function exactSelectionOf(filter, call) {
-    const selection = selectionOf(filter);
-    const [undefinedMember] = Object.entries(filter).find(([, value]) => value === undefined) ?? [];
-    if (undefinedMember === undefined)
-        return selection;
-    throw new TypeError(`${call}'s filter has ${undefinedMember} as undefined. Give it a value, or leave it out.`);
+const ownNameIn = (pointer) => OWN_NAME.exec(pointer?.toString('latin1') ?? '')?.slice(0, 1) ?? [];
+function offloaderOf(offload) {
+    if (offload === undefined)
+        return undefined;
+    if (offload?.['~offload'])
+        return offload['~offload'];
+    throw new TypeError('offload must come from s3Offload() or storeOffload().');
 }
-/**
- * Validates the filter of a call that cannot be undone. An empty filter is refused too, because a
- * forgotten filter must not select every dead letter.
- */
-function narrowSelectionOf(filter, call) {
-    const selection = exactSelectionOf(filter, call);
-    if (Object.values(selection).some((value) => value !== undefined))
-        return selection;
-    throw new TypeError(`${call} needs a filter. For all dead letters, pass { until: new Date() }.`);
-}
-/** Validates a dead letter's id, and returns it without leading zeros. */
-function checkId(id) {
-    if (/^\d{1,18}$/.test(id))
-        return String(BigInt(id));
-    throw new TypeError("A dead letter's id is made of digits, such as '42'.");
-}
-/** A page that holds every open dead letter, the oldest first. */
-const EVERY_OPEN = {
-    state: 'open',
-    isNewestFirst: false,
-    after: undefined,
-    limit: Infinity,
-};
-/** A router's name selects the letters of its routes too. */
-function hasCause(cause, wanted) {
-    return CAUSE_MEMBERS.every((name) => wanted[name] === undefined ||
-        wanted[name] === cause[name] ||
-        (name === 'consumer' && wanted.consumer === cause.router));
-}
-/** Whether a dead letter matches a selection, for an adapter that filters in JavaScript. */
-function isSelected(letter, selection) {
-    const { ids, throughId, jobKeys, subjectHash, uncertain, isOwnerless } = selection;
-    const { since = -Infinity, until = Infinity, seenUntil = Infinity } = selection;
-    return (hasCause(causeOf(letter), selection) &&
-        (ids === undefined || ids.includes(letter.id)) &&
-        (throughId === undefined || BigInt(letter.id) <= BigInt(throughId)) &&
-        (jobKeys === undefined || jobKeys.includes(letter.jobKey)) &&
-        (subjectHash === undefined || letter.subjectHashes.includes(subjectHash)) &&
-        (uncertain === undefined || uncertain === letter.isUncertain) &&
-        (isOwnerless === undefined || letter.isOwnerless) &&
-        letter.createdAt >= since &&
-        letter.createdAt < until &&
-        letter.lastSeenAt <= seenUntil);
+function offloadRecordsOf(store) {
+    boundary.checkStore(store);
+    return Object(store)['~offloads'];
 }
 
 // Lets concurrent calls share one round trip, and therefore one commit. A batch holds the calls
@@ -598,6 +432,10 @@ function letterAt(letter, now) {
 function compact(record) {
     const members = Object.entries(record).filter(([, value]) => value !== undefined);
     return Object.fromEntries(members);
+}
+/** Whether a job is unfinished, and no worker holds it. */
+function isUnattended({ state, dueAt }, now) {
+    return state === 'waiting' || (state === 'running' && dueAt <= now);
 }
 
 const NOTHING_KNOWN = { wanted: {} };
@@ -871,11 +709,15 @@ function findConflict(known, job, command) {
     // A message never conflicts with itself, even if its handler has edited it.
     const hasSameContent = isSameMessage(job, command) ||
         [contentHash, comparableHash, spelledComparableHash].some((it) => contentHashes.includes(it));
-    const isOurs = (name) => name === command.contract || command.formerNames?.includes(name);
+    const isFormer = (name) => command.formerNames?.includes(name);
+    const isOurs = (name) => name === command.contract || isFormer(name);
     const otherContract = contract === undefined || isOurs(contract) ? undefined : contract;
-    const isOtherType = type !== undefined && (command.jobType ?? type) !== type;
+    // In a catalog a contract is named by its type, so a rename of one is a rename of both.
+    const isRenamed = type !== undefined && isFormer(type) && command.jobType === command.contract;
+    const isOtherType = type !== undefined && (command.jobType ?? type) !== type && !isRenamed;
     const conflict = { answer: { found: 'conflict', otherContract, isOtherType } };
-    const isComparable = !command.ignoresConflicts && version === command.message.version;
+    const isSameVersion = version === command.message.version || (version === undefined && command.lacksVersion);
+    const isComparable = !command.ignoresConflicts && isSameVersion;
     if (isOtherType || (isComparable && !hasSameContent))
         return conflict;
     if (otherContract === undefined)
@@ -1156,7 +998,8 @@ function withStep(known, job, step) {
 function actOnLetter(known, command) {
     const { id: letterId, type } = command;
     const letter = known.letters?.find(({ id }) => id === letterId);
-    const key = letter ? letter.jobKey : command.jobKey;
+    const adopted = type === 'correct' && command.begunWith ? command.key : undefined;
+    const key = adopted ?? (letter ? letter.jobKey : command.jobKey);
     const tombstones = type === 'correct' ? command.tombstones : undefined;
     const lacking = lacks(known, { letterId, key, steps: type === 'resolve', tombstones });
     if (lacking)
@@ -1180,10 +1023,14 @@ function changeOf(known, letter, job, command) {
         case 'discard':
             return isOpen ? { ...discard$1(letter, job), event: auditEvent('discarded') } : undefined;
         case 'resolve':
+            if (command.asOf !== undefined && (!isOpen || Math.floor(letter.lastSeenAt) > command.asOf))
+                return undefined;
             return job && resolve$1(known, job, command, auditEvent('resolved'));
         case 'correct':
             if (!isOpen || known.erasedAt !== undefined)
                 return undefined;
+            if (command.begunWith)
+                return adopt(known, letter, command, auditEvent('corrected'));
             return correct$1(letter, job, command, auditEvent('corrected'));
         case 'reopen':
             return isOpen && !letter.isUncertain ? reopen(letter, job) : undefined;
@@ -1236,7 +1083,7 @@ function resolve$1(known, job, command, auditEvent) {
     const event = { ...auditEvent, step: step.name, resolvedAs: command.as };
     return { ...withStep(known, job, { ...step, openCalls: [], ...ending }), event };
 }
-function correct$1(letter, job, command, auditEvent) {
+function correct$1(letter, job, command, auditEvent, ending) {
     const { resend, version, body: correctedBody } = command;
     const jobKey = command.key;
     const subjectHashes = [...new Set([...letter.subjectHashes, ...command.subjectHashes])];
@@ -1250,9 +1097,16 @@ function correct$1(letter, job, command, auditEvent) {
         // The job takes the corrected body's hashes, so that the redriven message does not conflict
         // with it.
         ...(job?.key === jobKey && {
-            job: revise(job, { message: { ...job.message, version, contentHashes } }),
+            job: revise(job, { ...ending, message: { ...job.message, version, contentHashes } }),
         }),
     };
+}
+/** Corrects a letter, and ends under it the job that its message began. */
+function adopt({ job, now = 0 }, letter, command, auditEvent) {
+    if (!job || !isUnattended(job, now) || job.message.contentHashes[0] !== command.begunWith)
+        return undefined;
+    const ending = { ...closed(letter), deadLetterId: letter.id, token: undefined, dueAt: NOW };
+    return correct$1(letter, job, command, auditEvent, ending);
 }
 /** The job starts afresh, but keeps its steps. Its old lease token stops being valid. */
 function reopen(letter, job) {
@@ -1293,7 +1147,8 @@ function prune$1(letter, job) {
 }
 /**
  * Erasure removes the job's token. A running attempt can then store nothing more, and soon learns
- * that its lease is lost.
+ * that its lease is lost. The job keeps its due time, so that it is not pruned before its message
+ * has come back.
  */
 function eraseJob(known, command) {
     const { key: jobKey, actor, hasLetter } = command;
@@ -1305,7 +1160,7 @@ function eraseJob(known, command) {
     if (!job)
         return lacks(known, { key: jobKey }) ?? { answer: true, change: remains };
     const { contract, version } = job.message;
-    const emptied = { token: undefined, result: undefined, reason: undefined, dueAt: NOW };
+    const emptied = { token: undefined, result: undefined, reason: undefined };
     const erased = revise(job, {
         state: 'erased',
         ...emptied,
@@ -1393,7 +1248,15 @@ class Ledger {
             }
             const { answer, change } = decision;
             if (change) {
-                const now = await this.#writes.send(withNewRevisions(change));
+                let now;
+                try {
+                    now = await this.#writes.send(withNewRevisions(change));
+                }
+                catch (error) {
+                    // The write may have been made all the same, so the next command must read again.
+                    memory.known = NOTHING_KNOWN;
+                    throw error;
+                }
                 if (now !== undefined) {
                     memory.known = remembered(known, change, now);
                     return answer;
@@ -1503,40 +1366,301 @@ async function inChunks(items, work, size = 64) {
     return results;
 }
 
-// What a handler or a step returned, as a store keeps it.
-const TAGGED = 0x0a;
+// Removes offloaded messages once nothing needs them.
+/** The "needed until" time of a record that an erasure has released. */
+const RELEASED = 0;
+const NAMES_AT_ONCE = 100;
+const REMOVALS_AT_ONCE = 20;
 /**
- * Throws if no part of the value can be recorded, or if the value is too large or too deep. With
- * `isExact`, it also throws rather than leave a member out.
+ * Keeps the offloaded objects that dead letters point to, since a letter holds only the pointer.
+ * Each object is marked as needed now. It therefore also outlives a letter that is redriven and
+ * then pruned straight away.
  */
-function toStored(value, { isExact = false } = {}) {
-    if (value === undefined)
-        return null;
-    try {
-        return boundary.encodeForPublish(value, boundary.anyJson);
-    }
-    catch (error) {
-        const json = new Tagger(isExact ? error : undefined).tag(value);
-        if (json === LEFT_OUT)
-            throw error;
-        return Buffer.concat([Buffer.of(TAGGED), boundary.encodeForPublish(json, boundary.anyJson)]);
+async function keepObjectsOfLetters(desk) {
+    const { adapter } = desk;
+    if (await adapter.offloads.isEmpty())
+        return;
+    for await (const page of desk.pages({}, 'any')) {
+        const small = page.filter(({ bytes }) => bytes <= MOST_POINTER_BYTES);
+        const contents = await adapter.readContents(small.map(({ id }) => id));
+        const names = contents.flatMap(({ body }) => ownNameIn(body));
+        if (names.length > 0)
+            await adapter.offloads.keep(names, 0);
     }
 }
-function fromStored(stored) {
-    if (stored === null)
+/** Each object is deleted before its record, so that an interrupted removal can be run again. */
+async function removeSpentObjects(records, offloader, { until, mayBeUploading = false, isStopped = () => false }) {
+    let total = 0;
+    for (const id of new Set([STORE_HOME, offloader?.home.id ?? STORE_HOME])) {
+        const home = id === STORE_HOME ? undefined : offloader?.home;
+        while (!isStopped()) {
+            const names = await records.findSpent(id, until, NAMES_AT_ONCE);
+            if (names.length === 0)
+                break;
+            const deleteObjects = () => inChunks(names, async (name) => home?.remove?.(name), REMOVALS_AT_ONCE);
+            await deleteObjects();
+            await records.remove(names);
+            // An upload that ends after this point adds its record again, but one that has just ended
+            // found the record still there.
+            if (mayBeUploading)
+                await deleteObjects();
+            total += names.length;
+        }
+    }
+    return total;
+}
+
+// A pulse is a heartbeat: a report on itself that each worker writes to the store every few
+// seconds. This file combines the pulses into each consumer's activity.
+/** A worker whose last pulse is older than this counts as gone. */
+const ALIVE_FOR_MS = 3.5 * transport.PULSE_MS;
+const SUPERSEDED_AFTER_MS = 600_000;
+/** A consumer counts as failing only after this many attempts in a row have failed. */
+const FAILURES_IN_A_ROW = 3;
+/** What a consumer may be doing. Later releases may add values. */
+const CONDITIONS = ['working', 'failing', 'paused', 'rate-limited', 'absent'];
+async function readPulses(records) {
+    const { now, pulses } = await records.list();
+    return {
+        now,
+        storedPulses: pulses.map(({ id, text, at }) => ({ ...JSON.parse(text), id, at })),
+    };
+}
+const inStoreTime = ({ at, now }, time = -Infinity) => at + time - now;
+/**
+ * Returns what the workers have reported: each consumer's activity by name, and a way to look up a
+ * router's routes. A consumer that no worker has reported on is left out.
+ */
+async function readReports(records) {
+    const { now, storedPulses } = await readPulses(records);
+    const byConsumer = new Map();
+    for (const pulse of storedPulses) {
+        for (const name of [pulse.consumer, ...pulse.routes]) {
+            if (!byConsumer.get(name)?.push(pulse))
+                byConsumer.set(name, [pulse]);
+        }
+    }
+    return {
+        activities: new Map([...byConsumer].map(([name, all]) => [name, activityOf(name, all, now)])),
+        routesOf: (name) => new Set(storedPulses.flatMap(({ consumer, router, routes }) => consumer === name ? routes : router === name ? [consumer] : [])),
+    };
+}
+/** The activity that one process's pulse would show if no other process were running. */
+function ownActivity(pulse) {
+    return activityOf(pulse.consumer, [{ ...pulse, id: '', at: pulse.now }], pulse.now);
+}
+function activityOf(consumer, all, now) {
+    const workersOf = (pulses) => new Set(pulses.map(({ worker }) => worker));
+    const stopped = workersOf(all.filter(({ life }) => life === 'stopped'));
+    const alive = workersOf(all.filter((it) => it.at > now - ALIVE_FOR_MS && !stopped.has(it.worker)));
+    const own = all.filter((pulse) => pulse.consumer === consumer);
+    const ofLiveWorkers = own.filter(({ worker }) => alive.has(worker));
+    const paused = ofLiveWorkers.filter(({ isBreakerOpen }) => isBreakerOpen).length;
+    const rateLimited = ofLiveWorkers.filter((it) => inStoreTime(it, it.rateLimitedUntil) > now).length;
+    const failures = own.flatMap((pulse) => currentFailures(pulse, now));
+    const failingSince = failingSinceOf(own, now);
+    const latest = all.reduce((a, b) => (b.at > a.at ? b : a));
+    const hasOwnWorker = all.some(({ worker, life }) => worker === latest.worker && life !== undefined);
+    function conditionOf() {
+        if (alive.size === 0 && hasOwnWorker)
+            return 'absent';
+        if (rateLimited > 0)
+            return 'rate-limited';
+        if (paused > 0)
+            return 'paused';
+        if (failingSince === undefined)
+            return 'working';
+        const last = failures.reduce((a, b) => (b.lastAt > a.lastAt ? b : a));
+        return last.isRateLimit ? 'rate-limited' : 'failing';
+    }
+    return {
+        condition: conditionOf(),
+        ...(failingSince !== undefined && { failingSince: new Date(failingSince) }),
+        failures: byError(failures),
+        workers: { alive: alive.size, paused, rateLimited, lastSeenAt: new Date(latest.at) },
+        pausedTenants: Math.max(0, ...ofLiveWorkers.map(({ pausedTenants }) => pausedTenants)),
+    };
+}
+/** The pulse's failures that have not lapsed, with their times converted to the store's clock. */
+function currentFailures(pulse, now) {
+    return pulse.failures.flatMap((tally) => {
+        const [since, lastAt, until] = [tally.since, tally.lastAt, tally.until].map((time) => inStoreTime(pulse, time));
+        return until > now ? { ...tally, since, lastAt, until } : [];
+    });
+}
+/**
+ * One worker may fail for a reason of its own. So the consumer does not count as failing if another
+ * worker has completed a job since the failures began.
+ */
+function failingSinceOf(pulses, now) {
+    const streaks = pulses.flatMap((pulse) => pulse.streak && currentFailures(pulse, now).length > 0
+        ? { count: pulse.streak.count, since: inStoreTime(pulse, pulse.streak.since) }
+        : []);
+    if (streaks.reduce((sum, { count }) => sum + count, 0) < FAILURES_IN_A_ROW)
         return undefined;
-    const json = boundary.decodeForConsume(stored, boundary.anyJson);
-    return stored[0] === TAGGED ? untag(json) : json;
+    const since = Math.min(...streaks.map((streak) => streak.since));
+    const completedAt = (pulse) => inStoreTime(pulse, pulse.completedAt);
+    if (pulses.some((pulse) => !pulse.streak && completedAt(pulse) > since))
+        return undefined;
+    return Math.max(since, ...pulses.map(completedAt));
 }
+function byError(tallies) {
+    const groups = new Map();
+    for (const tally of tallies) {
+        const name = JSON.stringify(tally.error);
+        groups.set(name, [...(groups.get(name) ?? []), tally]);
+    }
+    const sums = Array.from(groups.values(), (group) => ({
+        error: group[0].error,
+        count: group.reduce((sum, { count }) => sum + count, 0),
+        since: new Date(Math.min(...group.map(({ since }) => since))),
+        lastAt: new Date(Math.max(...group.map(({ lastAt }) => lastAt))),
+    }));
+    return sums.sort((a, b) => b.count - a.count);
+}
+/**
+ * Removes outdated pulses. Each consumer's latest pulse stays for `keptMs`, so that the consumer
+ * can still be shown as absent.
+ */
+async function sweepPulses(records, keptMs = Infinity) {
+    const { now, storedPulses } = await readPulses(records);
+    const latest = new Map(storedPulses.toSorted((a, b) => a.at - b.at).map((it) => [it.consumer, it]));
+    const isSpent = (pulse) => latest.get(pulse.consumer) === pulse
+        ? pulse.at < now - Math.max(keptMs, SUPERSEDED_AFTER_MS)
+        : pulse.at < now - SUPERSEDED_AFTER_MS && currentFailures(pulse, now).length === 0;
+    const ids = storedPulses.filter(isSpent).map(({ id }) => id);
+    if (ids.length > 0)
+        await records.remove(ids);
+}
+const SWEEP_EVERY_MS = 3_600_000;
+function pulseWriter(records) {
+    let sweptAt = Number.NEGATIVE_INFINITY;
+    return async (pulse) => {
+        await records.put(JSON.stringify([pulse.consumer, pulse.worker]), JSON.stringify(pulse));
+        if (Math.abs(pulse.now - sweptAt) < SWEEP_EVERY_MS)
+            return;
+        sweptAt = pulse.now;
+        await sweepPulses(records);
+    };
+}
+
+// Removes the records that are past their retention.
+const THIRTY_DAYS_MS = 30 * 86_400_000;
+function checkRetention(retention = {}) {
+    boundary.optionalObject(retention, 'retention', '{ jobsMs: 86_400_000 }');
+    const { jobsMs = THIRTY_DAYS_MS, deadLettersMs = THIRTY_DAYS_MS, ...others } = retention;
+    const { openDeadLettersMs, batchSize = 1000, offload, ...rest } = others;
+    boundary.refuseUnknown(rest, 'prune');
+    boundary.spanMs(jobsMs, 'jobsMs', 0);
+    boundary.spanMs(deadLettersMs, 'deadLettersMs', 0);
+    if (openDeadLettersMs !== undefined)
+        boundary.spanMs(openDeadLettersMs, 'openDeadLettersMs', 0);
+    boundary.wholeNumber(batchSize, 'batchSize', 1, 1_000_000);
+    offloaderOf(offload);
+    return { jobsMs, deadLettersMs, openDeadLettersMs, batchSize, offload };
+}
+/** `isStopped` is called before each batch, and ends the pruning early if it returns true. */
+async function prune(desk, retention, isStopped = () => false) {
+    const { jobsMs, deadLettersMs, openDeadLettersMs, batchSize, offload } = checkRetention(retention);
+    const now = (await desk.ledger.read({})).now;
+    await keepObjectsOfLetters(desk);
+    const closed = ['redriven', 'discarded', 'erased'];
+    let deadLetters = 0;
+    for (const state of openDeadLettersMs === undefined ? closed : [...closed, 'open']) {
+        const seenUntil = now - (state === 'open' ? openDeadLettersMs : deadLettersMs);
+        // `until` selects nothing less, since a letter is created before it is last seen. It is here
+        // because a store can search quickly by creation time.
+        for await (const page of desk.pages({ seenUntil, until: seenUntil + 1 }, state)) {
+            if (isStopped())
+                break;
+            const removed = await inChunks(page, ({ id, jobKey, revision }) => desk.ledger.run({ type: 'pruneLetter', id, jobKey, revision }));
+            deadLetters += removed.filter(Boolean).length;
+        }
+    }
+    const jobs = await pruneJobs(desk, now - jobsMs, batchSize, isStopped);
+    const expiry = { tombstonesMs: jobsMs, countsMs: Math.max(jobsMs, deadLettersMs), batchSize };
+    if (!isStopped())
+        await sweepPulses(desk.adapter.pulses, jobsMs);
+    const payloads = isStopped() ? 0 : await desk.adapter.removeExpired(expiry);
+    // The extra millisecond stops a retention of 0 from removing the objects kept for letters above.
+    const until = Math.max(0, now - jobsMs - 1);
+    const objects = await removeSpentObjects(desk.adapter.offloads, offloaderOf(offload), {
+        until,
+        isStopped,
+    });
+    return { jobs, deadLetters, payloads: payloads + objects };
+}
+/**
+ * A job is kept while an open dead letter has its key. A redrive needs the job's steps to know
+ * which effects have already happened. A letter without a key may be that of any job that was left
+ * unfinished before it, so such jobs are kept too.
+ */
+async function pruneJobs(desk, cutoff, limit, isStopped) {
+    let total = 0;
+    let keylessAt;
+    for (let after;;) {
+        const page = await desk.adapter.findJobs({ createdUntil: cutoff, after, limit });
+        if (page.length === 0 || isStopped())
+            return total;
+        const old = page.filter(({ updatedAt, dueAt }) => Math.max(updatedAt, dueAt) <= cutoff);
+        const open = await desk.letters({ jobKeys: old.map(({ key }) => key) }, 'open');
+        const kept = new Set(open.map(({ jobKey }) => jobKey));
+        for (const { key, updatedAt } of old.filter(isUnfinished)) {
+            keylessAt ??= await lastKeylessLetterAt(desk);
+            if (updatedAt <= keylessAt)
+                kept.add(key);
+        }
+        total += await desk.adapter.removeJobs(old.filter(({ key }) => !kept.has(key)));
+        after = page.at(-1);
+    }
+}
+async function lastKeylessLetterAt(desk) {
+    let last = Number.NEGATIVE_INFINITY;
+    for await (const page of desk.pages({}, 'open')) {
+        for (const { jobKey, lastSeenAt } of page)
+            if (!jobKey)
+                last = Math.max(last, lastSeenAt);
+    }
+    return last;
+}
+
+// Turns any value into JSON and back. Each part that JSON cannot hold becomes `{ $: type, value }`.
 const tagged = (type, value) => ({ $: type, value });
 const LEFT_OUT = Symbol('left out');
+/** No object starts deeper than this, so that the JSON and its tags keep to the wire's limit. */
+const DEEPEST = 59;
+/**
+ * How often objects that are part of a cycle may be recorded again in full. The paths through an
+ * ORM's entities, which all refer to each other, are too many to follow.
+ */
+const MOST_REPEATS = 20_000;
+/**
+ * Getters may make new objects without end. Once so many objects have been too deep, only a few
+ * levels are walked.
+ */
+const MOST_TOO_DEEP = 20_000;
+const FEW_LEVELS = 5;
+/** Returns `LEFT_OUT` if nothing can be kept. If given, `refusal` is thrown at the first loss. */
+function tag(value, refusal) {
+    const thorough = new Tagger(refusal, MOST_REPEATS);
+    const json = thorough.tag(value);
+    return thorough.repeatsLeft >= 0 ? json : new Tagger(refusal, 0).tag(value);
+}
 class Tagger {
     #ancestors = new Set();
+    /** The objects from which something was cut, for leading back or for being too deep. */
+    #cut = new Set();
+    /** The JSON of the other objects, so that each is walked once however often it is reached. */
+    #whole = new Map();
     #refusal;
-    constructor(refusal) {
+    #cuts = 0;
+    #tooDeep = 0;
+    #followsLinks = true;
+    constructor(refusal, repeats) {
         this.#refusal = refusal;
+        this.repeatsLeft = repeats;
     }
-    tag(value) {
+    tag(value, depth = 0) {
         if (value === undefined)
             return tagged('undefined');
         if (typeof value === 'bigint')
@@ -1545,44 +1669,99 @@ class Tagger {
             return Math.abs(value) <= Number.MAX_SAFE_INTEGER ? value : tagged('Number', String(value));
         }
         if (typeof value === 'string')
-            return /\p{Cs}/u.test(value) ? tagged('String', JSON.stringify(value)) : value;
+            return value.isWellFormed() ? value : tagged('String', JSON.stringify(value));
         if (typeof value === 'boolean' || value === null)
             return value;
-        if (typeof value !== 'object' || this.#ancestors.has(value))
+        return typeof value === 'object' ? this.#visit(value, depth) : this.#leaveOut();
+    }
+    #visit(object, depth) {
+        const whole = this.#whole.get(object);
+        if (whole && depth <= whole.depth)
+            return whole.json;
+        const isRepeat = this.#cut.has(object);
+        if (depth > DEEPEST)
+            this.#tooDeep++;
+        const deepest = this.#tooDeep > MOST_TOO_DEEP ? FEW_LEVELS : DEEPEST;
+        if (depth > deepest || this.#ancestors.has(object) || (isRepeat && !this.#followsLinks)) {
+            this.#cuts++;
             return this.#leaveOut();
-        this.#ancestors.add(value);
-        const json = this.#tagObject(value);
-        this.#ancestors.delete(value);
+        }
+        const [cutsBefore, followedLinks] = [this.#cuts, this.#followsLinks];
+        if (isRepeat && --this.repeatsLeft < 0)
+            this.#followsLinks = false;
+        this.#ancestors.add(object);
+        const json = this.#unlessThrown(() => this.#tagObject(object, depth + 1));
+        this.#ancestors.delete(object);
+        this.#followsLinks = followedLinks;
+        if (this.#cuts === cutsBefore)
+            this.#whole.set(object, { json, depth });
+        else
+            this.#cut.add(object);
         return json;
     }
-    #tagObject(value) {
-        if (Array.isArray(value)) {
-            return Array.from(value, (item) => this.tag(item)).map((item) => item === LEFT_OUT ? tagged('undefined') : item);
-        }
+    #tagObject(value, depth) {
+        if (Array.isArray(value))
+            return this.#tagItems(value, depth);
         if (types.isDate(value))
             return tagged('Date', this.tag(value.getTime()));
         if (types.isMap(value))
-            return tagged('Map', this.tag([...value]));
+            return tagged('Map', Array.from(value, (entry) => this.#tagItems(entry, depth + 2)));
         if (types.isSet(value))
-            return tagged('Set', this.tag([...value]));
+            return tagged('Set', this.#tagItems(value, depth + 1));
         if (Buffer.isBuffer(value))
             return tagged('Buffer', value.toString('base64'));
         if (types.isUint8Array(value))
             return tagged('Uint8Array', Buffer.from(value).toString('base64'));
         if ('toJSON' in value && typeof value.toJSON === 'function')
-            return this.tag(value.toJSON());
-        // A class instance is recorded as its own fields, as the encoder would record it.
-        if (boundary.tagOf(value) !== 'Object')
+            return this.tag(value.toJSON(), depth);
+        if (boundary.tagOf(value) !== 'Object' || (depth > 1 && isConnection(value)))
             return this.#leaveOut();
-        const members = Object.entries(value).map(([name, member]) => [name, this.tag(member)]);
-        const kept = members.filter(([, member]) => member !== LEFT_OUT);
-        return '$' in value ? tagged('Object', kept) : Object.fromEntries(kept);
+        // A class instance is recorded as its own fields, as the encoder would record it.
+        const names = Object.keys(value);
+        const needsList = '$' in value || !names.every((name) => name.isWellFormed());
+        const kept = names.flatMap((name) => {
+            const json = this.#unlessThrown(() => {
+                const member = Reflect.get(value, name);
+                return isSentRequest(name, member)
+                    ? this.#leaveOut()
+                    : this.tag(member, needsList ? depth + 2 : depth);
+            });
+            return json === LEFT_OUT ? [] : [[needsList ? this.tag(name) : name, json]];
+        });
+        return needsList ? tagged('Object', kept) : Object.fromEntries(kept);
+    }
+    #tagItems(items, depth) {
+        return Array.from(items, (item) => {
+            const json = this.tag(item, depth);
+            return json === LEFT_OUT ? tagged('undefined') : json;
+        });
+    }
+    /** A getter or a `toJSON` may throw. */
+    #unlessThrown(read) {
+        try {
+            return read();
+        }
+        catch {
+            return this.#leaveOut();
+        }
     }
     #leaveOut() {
         if (this.#refusal)
             throw this.#refusal;
         return LEFT_OUT;
     }
+}
+/**
+ * Whether this is a socket, a client or another emitter, which may lead to passwords and to the
+ * requests of other jobs. An HTTP reply is an emitter too, but is wanted.
+ */
+function isConnection(value) {
+    return (typeof value.on === 'function' && typeof value.emit === 'function' && !('statusCode' in value));
+}
+/** HTTP clients keep the request, with its credentials, in their replies and their errors. */
+function isSentRequest(name, member) {
+    return ((name === 'config' || name === 'req') &&
+        ['method', 'url', 'headers'].every((it) => it in Object(member)));
 }
 const FROM_CONTENT = {
     undefined: () => undefined,
@@ -1608,6 +1787,219 @@ function untag(json) {
 }
 function mapValues(object, change) {
     return Object.fromEntries(Object.entries(object).map(([name, value]) => [name, change(value)]));
+}
+
+// What a handler or a step returned, as a store keeps it.
+const TAGGED = 0x0a;
+/**
+ * Throws if no part of the value can be recorded, or if the value is too large. With
+ * `isExact`, it also throws rather than leave a member out.
+ */
+function toStored(value, { isExact = false } = {}) {
+    if (value === undefined)
+        return null;
+    try {
+        return boundary.encodeForPublish(value, boundary.anyJson);
+    }
+    catch (error) {
+        const json = tag(value, isExact ? error : undefined);
+        if (json === LEFT_OUT)
+            throw error;
+        return Buffer.concat([Buffer.of(TAGGED), boundary.encodeForPublish(json, boundary.anyJson)]);
+    }
+}
+function fromStored(stored) {
+    if (stored === null)
+        return undefined;
+    const json = boundary.decodeForConsume(stored, boundary.anyJson);
+    return stored[0] === TAGGED ? untag(json) : json;
+}
+
+/**
+ * Makes an `offload` that keeps large messages in the store itself. The store's `prune` and `erase`
+ * remove them.
+ */
+function storeOffload(store, options = {}) {
+    boundary.optionalObject(options, "storeOffload's options", '{ thresholdBytes: 100_000 }');
+    const { thresholdBytes, ...rest } = options;
+    boundary.refuseUnknown(rest, 'storeOffload');
+    const records = offloadRecordsOf(store);
+    const home = {
+        id: STORE_HOME,
+        pointerClasses: ['queue-contract.StoredMessage'],
+        addressOf: (name) => ({ name }),
+        nameAt: ({ name }) => (typeof name === 'string' && /^[\w.-]+$/.test(name) ? name : undefined),
+        read: (name) => records.readData(name),
+    };
+    return { '~offload': new Offloader(home, records, thresholdBytes) };
+}
+
+const UNITS = [
+    ['d', 86_400_000],
+    ['h', 3_600_000],
+    ['min', 60_000],
+    ['s', 1000],
+];
+function duration(ms) {
+    const [unit, size] = UNITS.find(([, size]) => ms >= 2 * size) ?? ['ms', 1];
+    return `${Math.round(ms / size).toLocaleString('en-US')} ${unit}`;
+}
+function utc(date) {
+    return date.toISOString().replace(/T(.{8}).*/, ' $1 UTC');
+}
+function distance(date, now) {
+    const ms = now - date.getTime();
+    if (Math.abs(ms) < 2000)
+        return 'just now';
+    return ms > 0 ? `${duration(ms)} ago` : `in ${duration(-ms)}`;
+}
+/** Formats a time for use in a sentence: in UTC, and relative to now. */
+function moment(date, now) {
+    return `${utc(date)} (${distance(date, now)})`;
+}
+function counted(count, noun) {
+    return `${count} ${noun}${count === 1 ? '' : 's'}`;
+}
+function errorText(error) {
+    const status = error?.httpStatus && `HTTP ${error.httpStatus}`;
+    return error && [error.name, error.code, status].filter(Boolean).join(' ');
+}
+/** The empty JSON Pointer is the message as a whole. */
+function pathText(path) {
+    return path === '' ? '(message)' : (path ?? '-');
+}
+/**
+ * Lists every key that the typed words may stand for. Typed text cannot tell 42 from "42", but
+ * those are different keys.
+ */
+function keyReadings([word, ...rest]) {
+    if (word === undefined)
+        return [[]];
+    const values = [...new Set([word, asInstant(word)])];
+    if (/^-?(0|[1-9]\d*)$/.test(word) && Number.isSafeInteger(+word))
+        values.push(+word);
+    if (word === 'true' || word === 'false')
+        values.push(word === 'true');
+    return keyReadings(rest).flatMap((tail) => values.map((value) => [value, ...tail]));
+}
+/** A date in a key counts as its instant, however the message spelled it. */
+function asInstant(value) {
+    const isDate = typeof value === 'string' && /^\d{4}-\d\d-\d\dT/i.test(value);
+    return (isDate && new Date(value).toJSON()) || value;
+}
+function notSearchedText(count) {
+    return `${counted(count, 'dead letter')} without a subject could not be searched. Look at them, and discard any that are this subject's.`;
+}
+function notDeletedText(count) {
+    return `The bucket still has ${counted(count, 'offloaded message')} of this subject's, which the next prune that is given \`offload\` deletes.`;
+}
+
+// What the calls by which an operator changes the store have in common.
+function actionOf(options, call) {
+    boundary.optionalObject(options, `${call}'s options`, '{ dryRun: true }');
+    const { actor, dryRun = false, ...rest } = options ?? {};
+    boundary.refuseUnknown(rest, call);
+    if (actor !== undefined)
+        boundary.checkName(actor, 'actor');
+    if (typeof dryRun !== 'boolean')
+        throw new TypeError('dryRun must be true or false.');
+    return { actor, isDryRun: dryRun };
+}
+
+// Checks that a corrected body is still the same job, for the same subject.
+/**
+ * Throws if the contract refuses `corrected`. A key or subject field may change only where it is
+ * missing or at fault, and never once the job has run.
+ */
+function compareBodies(original, corrected, route, outer, recorded) {
+    const { body, delivery } = unwrapBody(corrected, route, outer);
+    const job = boundary.decodeJob(body, route.contract);
+    if (!job.ok)
+        throw job.error;
+    const after = { body, identity: job.identity, delivery };
+    const key = keyOf(delivery, route, { ...after, contract: route.contract });
+    const before = readOriginal(original, route, outer, recorded);
+    const keyChange = (route.key ? changeInKeyFunction : changeInKeyFields)(before, after, route);
+    const change = keyChange ?? changeInSubject(before, after, route);
+    const fields = identityFields(before, route);
+    const lacksKey = route.key && !keyByFunction(before, route);
+    const notCompared = [...(lacksKey ? ['key'] : []), ...fields.filter(before.mayChange)];
+    const lacksIdentity = fields.length > 0 && fields.every((it) => before.identity.missing.includes(it));
+    const originalHash = basics.contentHashOfRefused(before.body, route.contract);
+    const spelledKey = spelledKeyOf(delivery, route, job.identity);
+    return { job, key, spelledKey, change, notCompared, lacksIdentity, originalHash };
+}
+/** Lists the fields that hold the original's key and subject. */
+function identityFields({ identity: { version } }, route) {
+    const { settings } = boundary.bindingOf(route.contract);
+    const fieldsOfKey = route.key ? [] : (boundary.keyFields(settings, version) ?? []);
+    return [...new Set([...fieldsOfKey, boundary.subjectField(settings, version) ?? []].flat())];
+}
+function keyByFunction({ delivery, ...message }, route) {
+    const { contract } = route;
+    return unlessUnreadable(() => keyOf({ ...delivery, jobKey: undefined }, route, { ...message, contract }));
+}
+function unwrapBody(bytes, { envelope }, outer) {
+    const { body, type = outer.type, id = outer.messageId } = boundary.unwrapEnvelope(bytes, envelope);
+    return { body, delivery: { ...outer, type, messageId: id } };
+}
+function unlessUnreadable(read) {
+    try {
+        return read();
+    }
+    catch {
+        return undefined;
+    }
+}
+function readOriginal(bytes, route, outer, recorded) {
+    // The original may have been refused because it came without its envelope.
+    const { body = bytes, delivery = outer } = unlessUnreadable(() => unwrapBody(bytes, route, outer)) ?? {};
+    const decoded = boundary.decodeJob(body, route.contract);
+    const faults = decoded.ok ? [] : decoded.error.issues.map(({ path }) => `${path}/`);
+    function mayChange(field) {
+        const pointer = field.startsWith('/')
+            ? field
+            : `/${field.replaceAll('~', '~0').replaceAll('/', '~1')}`;
+        const isAtFault = faults.some((path) => path.startsWith(`${pointer}/`));
+        return !recorded.hasRun && (isAtFault || decoded.identity.missing.includes(field));
+    }
+    return { body, identity: decoded.identity, delivery, mayChange, ...recorded };
+}
+function changeInKeyFields(before, after, route) {
+    const { version, key } = before.identity;
+    const changed = boundary.keyFields(boundary.bindingOf(route.contract).settings, version)?.find((field, at) => {
+        // A refused message's dates are not normalized, so compare with both forms of the new key.
+        const spellings = [after.identity.key, after.identity.spelledKey ?? after.identity.key];
+        const isKept = spellings.some((values) => node_util.isDeepStrictEqual(values[at], key[at]));
+        // The key of a job that has run is known without its fields, and the caller compares that.
+        return !isKept && !before.mayChange(field) && !before.identity.missing.includes(field);
+    });
+    if (changed === undefined)
+        return undefined;
+    return { code: 'KEY_CHANGED', message: `${changed} is part of the job's key, and must stay.` };
+}
+/**
+ * We cannot know which fields a `key` function reads. So if the function can make a key from the
+ * original, it must make the same key from the correction.
+ */
+function changeInKeyFunction(before, after, route) {
+    const [first, second] = [before, after].map((reading) => keyByFunction(reading, route));
+    if (!first || second === first)
+        return undefined;
+    return {
+        code: 'KEY_CHANGED',
+        message: "The correction changes what the consumer's `key` function returns.",
+    };
+}
+function changeInSubject(before, after, route) {
+    const { version, subjects } = before.identity;
+    const field = boundary.subjectField(boundary.bindingOf(route.contract).settings, version);
+    const [subject] = after.identity.subjects;
+    const known = [...subjects.map(basics.subjectHash), ...before.subjectHashes];
+    const isKept = subject === undefined ? known.length === 0 : known.includes(basics.subjectHash(subject));
+    if (field === undefined || isKept || before.mayChange(field))
+        return undefined;
+    return { code: 'SUBJECT_CHANGED', message: `${field} is the job's subject, and must stay.` };
 }
 
 function inOrder({ steps }) {
@@ -1722,6 +2114,238 @@ function limitOf(options = {}) {
     const { limit, ...rest } = options;
     boundary.refuseUnknown(rest, 'subjectHistory');
     return limit === undefined ? undefined : boundary.wholeNumber(limit, 'limit', 1);
+}
+
+async function correctedJob(desk, letter, { original, body, route, delivery, owners, mayBeWrapped }) {
+    const compare = (ran) => compareBodies(original, body, route, delivery, {
+        hasRun: ran !== undefined,
+        subjectHashes: [...owners, ...(ran?.message.subjectHashes ?? [])],
+    });
+    const first = compare();
+    const { key, stored, isFree } = await jobUnderKeyOf(desk, first);
+    const ended = await jobEndedBy(desk, letter);
+    // A letter does not know its job if the contract could no longer read the job's key.
+    const isBegun = !ended &&
+        !!stored &&
+        isUnfinished(stored) &&
+        stored.message.contentHashes[0] === first.originalHash;
+    if (isBegun && !isFree)
+        throw jobIsBusy(letter.id);
+    const ran = isBegun ? stored : ended;
+    const { job, change, notCompared, lacksIdentity } = ran ? compare(ran) : first;
+    // Without this check, any key and subject would pass for the ones that cannot be found.
+    const wasRead = owners.length > 0 || notCompared.some((field) => field in letter.identifiers);
+    if (lacksIdentity && wasRead && mayBeWrapped && !letter.isCorrected && !ran) {
+        const text = 'needs its consumer, envelope or offload: this contract finds no key in its body';
+        throw new CorrectionError('WRONG_CONSUMER', `Dead letter ${letter.id} ${text}.`);
+    }
+    if (change)
+        throw new CorrectionError(change.code, change.message);
+    if (!ran)
+        checkKeyIsFree(await history(desk, key), letter);
+    else if (key !== ran.key) {
+        throw new CorrectionError('KEY_CHANGED', "By this contract, the body has another job's key.");
+    }
+    return { job, key, notCompared, begunWith: isBegun ? first.originalHash : undefined };
+}
+/** The job that ran, and ended in this letter. */
+async function jobEndedBy(desk, { id, jobKey: key }) {
+    const known = key ? await history(desk, key) : undefined;
+    if (!wasClaimed(known) || known?.deadLetterId !== id)
+        return undefined;
+    return (await desk.ledger.read({ key })).job;
+}
+/** The key that a consumer will give the corrected body, and any job that is stored under it. */
+async function jobUnderKeyOf({ ledger }, { key, spelledKey }) {
+    const asSpelled = spelledKey === undefined ? undefined : await ledger.read({ key: spelledKey });
+    const { job: stored, now = 0 } = asSpelled?.job ? asSpelled : await ledger.read({ key });
+    return {
+        key: stored?.key ?? key,
+        stored,
+        isFree: stored !== undefined && isUnattended(stored, now),
+    };
+}
+/** Having a history does not show that a job ran, since a refused message has a history too. */
+function wasClaimed(job) {
+    return job?.events.some(({ event }) => event === 'claimed') ?? false;
+}
+function checkKeyIsFree(job, { id }) {
+    if (job?.state === 'erased')
+        throw new CorrectionError('ERASED', "The job with the corrected body's key has been erased.");
+    const advice = 'Discard this dead letter, or publish a new job under another key.';
+    if (wasClaimed(job)) {
+        throw new CorrectionError('KEY_TAKEN', `A job with this key is ${job?.state}. ${advice}`);
+    }
+    const last = job?.events.at(-1);
+    if (last?.event === 'redriven' && last.deadLetterId !== id) {
+        const text = `Dead letter ${last.deadLetterId} has this key, and is on its way. ${advice}`;
+        throw new CorrectionError('KEY_TAKEN', text);
+    }
+}
+
+const OPTIONAL_MEMBERS = [
+    'path',
+    'version',
+    'type',
+    'errorName',
+    'errorCode',
+    'httpStatus',
+    'router',
+];
+const CAUSE_MEMBERS = ['consumer', 'reason', ...OPTIONAL_MEMBERS];
+/** Returns the cause by which a dead letter is grouped. Its `path` is that of the first issue. */
+function causeOf(letter) {
+    const { consumer, reason, issues, version, type, error, router } = letter;
+    return {
+        consumer,
+        reason,
+        path: issues[0]?.path ?? null,
+        version: version ?? null,
+        type: type ?? null,
+        errorName: error?.name ?? null,
+        errorCode: error?.code ?? null,
+        httpStatus: error?.httpStatus ?? null,
+        router: router ?? null,
+    };
+}
+/**
+ * Names the consumers and routers that received these letters' messages. Each has its own queue.
+ */
+function receiversOf(groups) {
+    // A letter has no router if it was stored before its consumer became a router's route.
+    const routers = new Map(groups.filter(({ router }) => router).map((it) => [it.consumer, it.router]));
+    const names = groups.map(({ consumer, router }) => router ?? routers.get(consumer) ?? consumer);
+    return [...new Set(names)].sort();
+}
+/**
+ * Groups dead letters by cause, for an adapter that cannot do so in its database. Pass the letters
+ * in ascending order of id.
+ */
+function groupsOf(letters) {
+    const groups = new Map();
+    for (const letter of letters) {
+        const [lastId, newestAt] = [letter.id, new Date(letter.createdAt)];
+        const cause = causeOf(letter);
+        const name = JSON.stringify(cause);
+        const { count = 0, oldestAt = newestAt, lastSeenAt: seen = 0 } = groups.get(name) ?? {};
+        const lastSeenAt = new Date(Math.max(Number(seen), letter.lastSeenAt));
+        groups.set(name, { ...cause, count: count + 1, oldestAt, newestAt, lastSeenAt, lastId });
+    }
+    return [...groups.values()];
+}
+
+function selectionOf(filter) {
+    if (typeof filter !== 'object' || filter === null || Array.isArray(filter)) {
+        throw new TypeError("A filter is an object, such as { ids: ['42'] } or { reason: 'KEY_CONFLICT' }.");
+    }
+    const { ids, throughId, uncertain, subject, since, until, ...cause } = filter;
+    // A null is more likely to come from a failed lookup than to mean "letters without this member".
+    const [nullMember] = Object.entries(filter).find(([, value]) => value === null) ?? [];
+    if (nullMember)
+        throw new TypeError(`${nullMember} must not be null.`);
+    if (ids !== undefined && !Array.isArray(ids))
+        throw new TypeError('ids must be an array.');
+    if (uncertain !== undefined && typeof uncertain !== 'boolean') {
+        throw new TypeError('uncertain must be true or false.');
+    }
+    for (const date of [since, until]) {
+        if (date !== undefined && !Number.isFinite(date.getTime?.())) {
+            throw new TypeError('since and until must be valid Dates.');
+        }
+    }
+    return {
+        ...wantedCause(cause),
+        ids: ids?.map(checkId),
+        throughId: throughId === undefined ? undefined : checkId(throughId),
+        uncertain,
+        subjectHash: subject === undefined ? undefined : basics.checkedSubjectHash(subject),
+        since: since?.getTime(),
+        until: until?.getTime(),
+    };
+}
+function wantedCause({ without = [], ...cause }) {
+    const { consumer, router, reason, path, version, type, ...ofError } = cause;
+    const { errorName, errorCode, httpStatus, ...rest } = ofError;
+    boundary.refuseUnknown(rest, 'A dead letter filter');
+    for (const [name, text] of Object.entries({ consumer, router, reason, path })) {
+        boundary.optionalType(text, 'string', name);
+    }
+    for (const [name, text] of Object.entries({ type, errorName, errorCode })) {
+        if (text !== undefined && typeof text !== 'string') {
+            throw new TypeError(`${name} must be a string.`);
+        }
+    }
+    for (const [name, number] of Object.entries({ version, httpStatus })) {
+        if (number !== undefined && !Number.isSafeInteger(number)) {
+            throw new TypeError(`${name} must be a whole number.`);
+        }
+    }
+    if (!Array.isArray(without) || !without.every((name) => OPTIONAL_MEMBERS.includes(name))) {
+        throw new TypeError(`without must list some of ${OPTIONAL_MEMBERS.join(', ')}.`);
+    }
+    const given = OPTIONAL_MEMBERS.find((name) => without.includes(name) && cause[name] !== undefined);
+    if (given)
+        throw new TypeError(`A filter cannot both give ${given} and be without it.`);
+    return {
+        ...cause,
+        type: asLabel(type),
+        ...Object.fromEntries(without.map((name) => [name, null])),
+    };
+}
+/**
+ * Validates the filter of a call that changes records. An undefined member is refused, because a
+ * caller's failed lookup must not widen the filter.
+ */
+function exactSelectionOf(filter, call) {
+    const selection = selectionOf(filter);
+    const [undefinedMember] = Object.entries(filter).find(([, value]) => value === undefined) ?? [];
+    if (undefinedMember === undefined)
+        return selection;
+    throw new TypeError(`${call}'s filter has ${undefinedMember} as undefined. Give it a value, or leave it out.`);
+}
+/**
+ * Validates the filter of a call that cannot be undone. An empty filter is refused too, because a
+ * forgotten filter must not select every dead letter.
+ */
+function narrowSelectionOf(filter, call) {
+    const selection = exactSelectionOf(filter, call);
+    if (Object.values(selection).some((value) => value !== undefined))
+        return selection;
+    throw new TypeError(`${call} needs a filter. For all dead letters, pass { until: new Date() }.`);
+}
+/** Validates a dead letter's id, and returns it without leading zeros. */
+function checkId(id) {
+    if (/^\d{1,18}$/.test(id))
+        return String(BigInt(id));
+    throw new TypeError("A dead letter's id is made of digits, such as '42'.");
+}
+/** A page that holds every open dead letter, the oldest first. */
+const EVERY_OPEN = {
+    state: 'open',
+    isNewestFirst: false,
+    after: undefined,
+    limit: Infinity,
+};
+/** A router's name selects the letters of its routes too. */
+function hasCause(cause, wanted) {
+    return CAUSE_MEMBERS.every((name) => wanted[name] === undefined ||
+        wanted[name] === cause[name] ||
+        (name === 'consumer' && wanted.consumer === cause.router));
+}
+/** Whether a dead letter matches a selection, for an adapter that filters in JavaScript. */
+function isSelected(letter, selection) {
+    const { ids, throughId, jobKeys, subjectHash, uncertain, isOwnerless } = selection;
+    const { since = -Infinity, until = Infinity, seenUntil = Infinity } = selection;
+    return (hasCause(causeOf(letter), selection) &&
+        (ids === undefined || ids.includes(letter.id)) &&
+        (throughId === undefined || BigInt(letter.id) <= BigInt(throughId)) &&
+        (jobKeys === undefined || jobKeys.includes(letter.jobKey)) &&
+        (subjectHash === undefined || letter.subjectHashes.includes(subjectHash)) &&
+        (uncertain === undefined || uncertain === letter.isUncertain) &&
+        (isOwnerless === undefined || letter.isOwnerless) &&
+        letter.createdAt >= since &&
+        letter.createdAt < until &&
+        letter.lastSeenAt <= seenUntil);
 }
 
 // The states of a job and of a dead letter.
@@ -1907,93 +2531,6 @@ function throwAsTransportError(cause) {
     throw new transport.TransportError('BROKER_UNAVAILABLE', text, { cause });
 }
 
-// Stores a message that is too large for its broker, and fetches it again by its pointer.
-const STORE_HOME = 'store';
-/**
- * The name of an object that we stored: a UUID, and the hash of the body. The hash is part of the
- * name because other clients refuse a pointer that has an extra member.
- */
-const OWN_NAME = /[0-9a-f]{32}\.([0-9a-f]{64})/;
-/** An S3 key has up to 1,024 bytes, which JSON may escape. */
-const MOST_POINTER_BYTES = 8_192;
-class Offloader {
-    #records;
-    constructor(home, records, thresholdBytes = Infinity) {
-        if (thresholdBytes !== Infinity)
-            boundary.wholeNumber(thresholdBytes, 'thresholdBytes', 0);
-        [this.home, this.#records, this.thresholdBytes] = [home, records, thresholdBytes];
-    }
-    /**
-     * Stores a message, and resolves to its pointer. The record is written first, so that a crash
-     * leaves no object without a record. Calls with the same `id` and body share one object.
-     */
-    async put(body, subjectHashes, delayMs, id) {
-        const { home } = this;
-        const name = `${basics.sha256(id ?? crypto.randomUUID()).slice(0, 32)}.${basics.sha256(body)}`;
-        const record = { name, home: home.id, subjectHashes, data: home.write ? undefined : body };
-        await this.#records?.add(record, delayMs);
-        if (home.write) {
-            await home.write(name, body);
-            // An erasure may have removed the record during the upload.
-            await this.#records?.add(record, delayMs);
-        }
-        // An earlier call may have added the record, which is then needed from now on too.
-        if (id !== undefined)
-            await this.#records?.keep([name], delayMs);
-        return boundary.encodeForPublish([home.pointerClasses[0], home.addressOf(name)], boundary.anyJson);
-    }
-    /** Returns the address in a pointer, or undefined if the body is not a pointer. */
-    addressIn(body) {
-        const { pointerClasses } = this.home;
-        if (body.length > MOST_POINTER_BYTES)
-            return undefined;
-        if (!pointerClasses.some((name) => body.includes(name)))
-            return undefined;
-        const read = boundary.tryDecodeForConsume(body, boundary.anyJson);
-        const [first, address] = read.ok && Array.isArray(read.value) ? read.value : [];
-        return pointerClasses.includes(first) ? Object(address) : undefined;
-    }
-    /**
-     * Rejects with a TerminalError if the pointer or its object is at fault. Any other error is an
-     * outage.
-     */
-    async fetch(address, mostBytes) {
-        const { home } = this;
-        const fault = (reason, message) => new basics.TerminalError(reason, { message });
-        const name = home.nameAt(address);
-        if (name === undefined) {
-            throw fault('OFFLOAD_FOREIGN', `The pointer leads outside ${home.id}, and was not followed.`);
-        }
-        const body = await home.read(name, mostBytes);
-        if (!body)
-            throw fault('OFFLOAD_MISSING', `The pointer's object is not in ${home.id}.`);
-        if (body.length > mostBytes) {
-            throw fault('MESSAGE_TOO_LARGE', `The pointer's object has more than ${mostBytes} bytes.`);
-        }
-        const hash = OWN_NAME.exec(name)?.[1];
-        if (hash === undefined || hash === basics.sha256(body))
-            return body;
-        throw fault('OFFLOAD_ALTERED', "The pointer's object is not the one that was stored.");
-    }
-    async keep(pointer, forMs) {
-        const names = ownNameIn(pointer);
-        if (names.length > 0)
-            await this.#records?.keep(names, forMs);
-    }
-}
-const ownNameIn = (pointer) => OWN_NAME.exec(pointer?.toString('latin1') ?? '')?.slice(0, 1) ?? [];
-function offloaderOf(offload) {
-    if (offload === undefined)
-        return undefined;
-    if (offload?.['~offload'])
-        return offload['~offload'];
-    throw new TypeError('offload must come from s3Offload() or storeOffload().');
-}
-function offloadRecordsOf(store) {
-    boundary.checkStore(store);
-    return Object(store)['~offloads'];
-}
-
 /**
  * Puts a body into JSON without changing a byte: as text if it is UTF-8, and otherwise as base64.
  */
@@ -2151,22 +2688,17 @@ async function redriveOne({ ledger, adapter }, letter, send, actor, sentBefore) 
         const progress = `Dead letter ${id} could not be sent, and stays open; ${sentBefore} were sent before it.`;
         throw new Error(`${progress} ${why}`, { cause: error });
     }
-    await ledger.run({ type: 'markRedriven', id, jobKey, deliveries, actor });
-    return undefined;
+    const marked = await ledger.run({ type: 'markRedriven', id, jobKey, deliveries, actor });
+    const wasStopped = marked?.letter.state === 'discarded' && marked.job?.state === 'dead-lettered';
+    return wasStopped
+        ? { reason: 'NO_LONGER_OPEN', detail: 'It was discarded meanwhile.' }
+        : undefined;
 }
 
 // Redrives a dead letter with a corrected body, which must run as the same job as the original.
-/** Why a corrected body was not sent. Its message holds no value from the payload. */
-class CorrectionError extends Error {
-    constructor(code, message) {
-        super(message);
-        this.code = code;
-    }
-}
-boundary.shareAcrossCopies(CorrectionError, 'CorrectionError');
 async function correct(desk, id, correction) {
     const { body: given, consumer, contract, catalog, envelope, to, offload, ...rest } = { ...correction };
-    const offloader = offloaderOf(offload) ?? Object(consumer)['~offloader'];
+    const offloader = offloaderOf(offload) ?? offloaderOfConsumer(consumer);
     const action = actionOf(rest, 'correct');
     const body = boundary.bytesOf(given);
     if (!body)
@@ -2188,17 +2720,10 @@ async function correct(desk, id, correction) {
         messageId,
     };
     const route = routeFor(letter, body, delivery, correction);
-    const known = letter.jobKey ? await history(desk, letter.jobKey) : undefined;
-    const hasRun = wasClaimed(known) && known?.deadLetterId === letter.id;
-    const ran = hasRun ? (await desk.ledger.read({ key: letter.jobKey })).job : undefined;
-    const { job, key, change, notCompared } = compareBodies(await messageBehind(letter.body, offloader), body, route, delivery, { hasRun, subjectHashes: [...owners, ...(ran?.message.subjectHashes ?? [])] });
-    if (change)
-        throw new CorrectionError(change.code, change.message);
-    if (!hasRun)
-        checkKeyIsFree(await history(desk, key), letter);
-    else if (key !== letter.jobKey) {
-        throw new CorrectionError('KEY_CHANGED', "By this contract, the body has another job's key.");
-    }
+    const original = await messageBehind(letter.body, offloader);
+    const mayBeWrapped = !consumer && !offloader?.addressIn(letter.body);
+    const bodies = { original, body, route, delivery, owners, mayBeWrapped };
+    const { job, key, begunWith, notCompared } = await correctedJob(desk, letter, bodies);
     const subjectHashes = job.identity.subjects.map(basics.subjectHash);
     const command = {
         type: 'correct',
@@ -2211,6 +2736,7 @@ async function correct(desk, id, correction) {
         resend: route.key || !route.contract.idempotencyKey
             ? { ...resend, jobKey: keyToCarry(key, route.name) }
             : resend,
+        begunWith,
         subjectHashes,
         tombstones: subjectHashes.map(basics.tombstoneOf),
         version: job.identity.version,
@@ -2231,6 +2757,7 @@ async function correct(desk, id, correction) {
     });
     return { notCompared };
 }
+const offloaderOfConsumer = (consumer) => Object(consumer)['~offloader'];
 /** If the object is missing or wrong, the pointer stands in for a message that cannot be read. */
 async function messageBehind(body, offloader) {
     const address = offloader?.addressIn(body);
@@ -2262,6 +2789,8 @@ async function storeCorrection(desk, command) {
         throw notOpen(id, await show(desk, id));
 }
 function notOpen(id, letter) {
+    if (letter?.state === 'open')
+        return jobIsBusy(id);
     const text = letter ? `Dead letter ${id} was ${letter.state}.` : `There is no dead letter ${id}.`;
     return new CorrectionError('NOT_OPEN', text);
 }
@@ -2287,355 +2816,6 @@ function routeFor(letter, body, delivery, { consumer, catalog, contract: given, 
     if (isFromOutbox || [route.name, consumer?.name].includes(letter.consumer))
         return route;
     throw wrongConsumer(`belongs to '${letter.consumer}', but this would go to '${route.name}'`);
-}
-/** Having a history does not show that a job ran, since a refused message has a history too. */
-function wasClaimed(job) {
-    return job?.events.some(({ event }) => event === 'claimed') ?? false;
-}
-function checkKeyIsFree(job, { id }) {
-    if (job?.state === 'erased')
-        throw new CorrectionError('ERASED', "The job with the corrected body's key has been erased.");
-    const advice = 'Discard this dead letter, or publish a new job under another key.';
-    if (wasClaimed(job)) {
-        throw new CorrectionError('KEY_TAKEN', `A job with this key is ${job?.state}. ${advice}`);
-    }
-    const last = job?.events.at(-1);
-    if (last?.event === 'redriven' && last.deadLetterId !== id) {
-        const text = `Dead letter ${last.deadLetterId} has this key, and is on its way. ${advice}`;
-        throw new CorrectionError('KEY_TAKEN', text);
-    }
-}
-
-// Removes offloaded messages once nothing needs them.
-/** The "needed until" time of a record that an erasure has released. */
-const RELEASED = 0;
-const NAMES_AT_ONCE = 100;
-const REMOVALS_AT_ONCE = 20;
-/**
- * Keeps the offloaded objects that dead letters point to, since a letter holds only the pointer.
- * Each object is marked as needed now. It therefore also outlives a letter that is redriven and
- * then pruned straight away.
- */
-async function keepObjectsOfLetters(desk) {
-    const { adapter } = desk;
-    if (await adapter.offloads.isEmpty())
-        return;
-    for await (const page of desk.pages({}, 'any')) {
-        const small = page.filter(({ bytes }) => bytes <= MOST_POINTER_BYTES);
-        const contents = await adapter.readContents(small.map(({ id }) => id));
-        const names = contents.flatMap(({ body }) => ownNameIn(body));
-        if (names.length > 0)
-            await adapter.offloads.keep(names, 0);
-    }
-}
-/** Each object is deleted before its record, so that an interrupted removal can be run again. */
-async function removeSpentObjects(records, offloader, { until, mayBeUploading = false, isStopped = () => false }) {
-    let total = 0;
-    for (const id of new Set([STORE_HOME, offloader?.home.id ?? STORE_HOME])) {
-        const home = id === STORE_HOME ? undefined : offloader?.home;
-        while (!isStopped()) {
-            const names = await records.findSpent(id, until, NAMES_AT_ONCE);
-            if (names.length === 0)
-                break;
-            const deleteObjects = () => inChunks(names, async (name) => home?.remove?.(name), REMOVALS_AT_ONCE);
-            await deleteObjects();
-            await records.remove(names);
-            // An upload that ends after this point adds its record again, but one that has just ended
-            // found the record still there.
-            if (mayBeUploading)
-                await deleteObjects();
-            total += names.length;
-        }
-    }
-    return total;
-}
-
-// A pulse is a heartbeat: a report on itself that each worker writes to the store every few
-// seconds. This file combines the pulses into each consumer's activity.
-/** A worker whose last pulse is older than this counts as gone. */
-const ALIVE_FOR_MS = 3.5 * transport.PULSE_MS;
-const SUPERSEDED_AFTER_MS = 600_000;
-/** A consumer counts as failing only after this many attempts in a row have failed. */
-const FAILURES_IN_A_ROW = 3;
-/** What a consumer may be doing. Later releases may add values. */
-const CONDITIONS = ['working', 'failing', 'paused', 'rate-limited', 'absent'];
-async function readPulses(records) {
-    const { now, pulses } = await records.list();
-    return {
-        now,
-        storedPulses: pulses.map(({ id, text, at }) => ({ ...JSON.parse(text), id, at })),
-    };
-}
-const inStoreTime = ({ at, now }, time = -Infinity) => at + time - now;
-/**
- * Returns what the workers have reported: each consumer's activity by name, and a way to look up a
- * router's routes. A consumer that no worker has reported on is left out.
- */
-async function readReports(records) {
-    const { now, storedPulses } = await readPulses(records);
-    const byConsumer = new Map();
-    for (const pulse of storedPulses) {
-        for (const name of [pulse.consumer, ...pulse.routes]) {
-            if (!byConsumer.get(name)?.push(pulse))
-                byConsumer.set(name, [pulse]);
-        }
-    }
-    return {
-        activities: new Map([...byConsumer].map(([name, all]) => [name, activityOf(name, all, now)])),
-        routesOf: (router) => new Set(storedPulses.flatMap((pulse) => (pulse.consumer === router ? pulse.routes : []))),
-    };
-}
-/** The activity that one process's pulse would show if no other process were running. */
-function ownActivity(pulse) {
-    return activityOf(pulse.consumer, [{ ...pulse, id: '', at: pulse.now }], pulse.now);
-}
-function activityOf(consumer, all, now) {
-    const workersOf = (pulses) => new Set(pulses.map(({ worker }) => worker));
-    const stopped = workersOf(all.filter(({ life }) => life === 'stopped'));
-    const alive = workersOf(all.filter((it) => it.at > now - ALIVE_FOR_MS && !stopped.has(it.worker)));
-    const own = all.filter((pulse) => pulse.consumer === consumer);
-    const ofLiveWorkers = own.filter(({ worker }) => alive.has(worker));
-    const paused = ofLiveWorkers.filter(({ isBreakerOpen }) => isBreakerOpen).length;
-    const rateLimited = ofLiveWorkers.filter((it) => inStoreTime(it, it.rateLimitedUntil) > now).length;
-    const failures = own.flatMap((pulse) => currentFailures(pulse, now));
-    const failingSince = failingSinceOf(own, now);
-    const latest = all.reduce((a, b) => (b.at > a.at ? b : a));
-    const hasOwnWorker = all.some(({ worker, life }) => worker === latest.worker && life !== undefined);
-    function conditionOf() {
-        if (alive.size === 0 && hasOwnWorker)
-            return 'absent';
-        if (rateLimited > 0)
-            return 'rate-limited';
-        if (paused > 0)
-            return 'paused';
-        if (failingSince === undefined)
-            return 'working';
-        const last = failures.reduce((a, b) => (b.lastAt > a.lastAt ? b : a));
-        return last.isRateLimit ? 'rate-limited' : 'failing';
-    }
-    return {
-        condition: conditionOf(),
-        ...(failingSince !== undefined && { failingSince: new Date(failingSince) }),
-        failures: byError(failures),
-        workers: { alive: alive.size, paused, rateLimited, lastSeenAt: new Date(latest.at) },
-        pausedTenants: Math.max(0, ...ofLiveWorkers.map(({ pausedTenants }) => pausedTenants)),
-    };
-}
-/** The pulse's failures that have not lapsed, with their times converted to the store's clock. */
-function currentFailures(pulse, now) {
-    return pulse.failures.flatMap((tally) => {
-        const [since, lastAt, until] = [tally.since, tally.lastAt, tally.until].map((time) => inStoreTime(pulse, time));
-        return until > now ? { ...tally, since, lastAt, until } : [];
-    });
-}
-/**
- * One worker may fail for a reason of its own. So the consumer does not count as failing if another
- * worker has completed a job since the failures began.
- */
-function failingSinceOf(pulses, now) {
-    const streaks = pulses.flatMap((pulse) => pulse.streak && currentFailures(pulse, now).length > 0
-        ? { count: pulse.streak.count, since: inStoreTime(pulse, pulse.streak.since) }
-        : []);
-    if (streaks.reduce((sum, { count }) => sum + count, 0) < FAILURES_IN_A_ROW)
-        return undefined;
-    const since = Math.min(...streaks.map((streak) => streak.since));
-    const completedAt = (pulse) => inStoreTime(pulse, pulse.completedAt);
-    if (pulses.some((pulse) => !pulse.streak && completedAt(pulse) > since))
-        return undefined;
-    return Math.max(since, ...pulses.map(completedAt));
-}
-function byError(tallies) {
-    const groups = new Map();
-    for (const tally of tallies) {
-        const name = JSON.stringify(tally.error);
-        groups.set(name, [...(groups.get(name) ?? []), tally]);
-    }
-    const sums = Array.from(groups.values(), (group) => ({
-        error: group[0].error,
-        count: group.reduce((sum, { count }) => sum + count, 0),
-        since: new Date(Math.min(...group.map(({ since }) => since))),
-        lastAt: new Date(Math.max(...group.map(({ lastAt }) => lastAt))),
-    }));
-    return sums.sort((a, b) => b.count - a.count);
-}
-/**
- * Removes outdated pulses. Each consumer's latest pulse stays for `keptMs`, so that the consumer
- * can still be shown as absent.
- */
-async function sweepPulses(records, keptMs = Infinity) {
-    const { now, storedPulses } = await readPulses(records);
-    const latest = new Map(storedPulses.toSorted((a, b) => a.at - b.at).map((it) => [it.consumer, it]));
-    const isSpent = (pulse) => latest.get(pulse.consumer) === pulse
-        ? pulse.at < now - Math.max(keptMs, SUPERSEDED_AFTER_MS)
-        : pulse.at < now - SUPERSEDED_AFTER_MS && currentFailures(pulse, now).length === 0;
-    const ids = storedPulses.filter(isSpent).map(({ id }) => id);
-    if (ids.length > 0)
-        await records.remove(ids);
-}
-const SWEEP_EVERY_MS = 3_600_000;
-function pulseWriter(records) {
-    let sweptAt = Number.NEGATIVE_INFINITY;
-    return async (pulse) => {
-        await records.put(JSON.stringify([pulse.consumer, pulse.worker]), JSON.stringify(pulse));
-        if (Math.abs(pulse.now - sweptAt) < SWEEP_EVERY_MS)
-            return;
-        sweptAt = pulse.now;
-        await sweepPulses(records);
-    };
-}
-
-// Removes the records that are past their retention.
-const THIRTY_DAYS_MS = 30 * 86_400_000;
-function checkRetention(retention = {}) {
-    boundary.optionalObject(retention, 'retention', '{ jobsMs: 86_400_000 }');
-    const { jobsMs = THIRTY_DAYS_MS, deadLettersMs = THIRTY_DAYS_MS, ...others } = retention;
-    const { openDeadLettersMs, batchSize = 1000, offload, ...rest } = others;
-    boundary.refuseUnknown(rest, 'prune');
-    boundary.spanMs(jobsMs, 'jobsMs', 0);
-    boundary.spanMs(deadLettersMs, 'deadLettersMs', 0);
-    if (openDeadLettersMs !== undefined)
-        boundary.spanMs(openDeadLettersMs, 'openDeadLettersMs', 0);
-    boundary.wholeNumber(batchSize, 'batchSize', 1, 1_000_000);
-    offloaderOf(offload);
-    return { jobsMs, deadLettersMs, openDeadLettersMs, batchSize, offload };
-}
-/** `isStopped` is called before each batch, and ends the pruning early if it returns true. */
-async function prune(desk, retention, isStopped = () => false) {
-    const { jobsMs, deadLettersMs, openDeadLettersMs, batchSize, offload } = checkRetention(retention);
-    const now = (await desk.ledger.read({})).now;
-    await keepObjectsOfLetters(desk);
-    const closed = ['redriven', 'discarded', 'erased'];
-    let deadLetters = 0;
-    for (const state of openDeadLettersMs === undefined ? closed : [...closed, 'open']) {
-        const seenUntil = now - (state === 'open' ? openDeadLettersMs : deadLettersMs);
-        // `until` selects nothing less, since a letter is created before it is last seen. It is here
-        // because a store can search quickly by creation time.
-        for await (const page of desk.pages({ seenUntil, until: seenUntil + 1 }, state)) {
-            if (isStopped())
-                break;
-            const removed = await inChunks(page, ({ id, jobKey, revision }) => desk.ledger.run({ type: 'pruneLetter', id, jobKey, revision }));
-            deadLetters += removed.filter(Boolean).length;
-        }
-    }
-    const jobs = await pruneJobs(desk, now - jobsMs, batchSize, isStopped);
-    const expiry = { tombstonesMs: jobsMs, countsMs: Math.max(jobsMs, deadLettersMs), batchSize };
-    if (!isStopped())
-        await sweepPulses(desk.adapter.pulses, jobsMs);
-    const payloads = isStopped() ? 0 : await desk.adapter.removeExpired(expiry);
-    // The extra millisecond stops a retention of 0 from removing the objects kept for letters above.
-    const until = Math.max(0, now - jobsMs - 1);
-    const objects = await removeSpentObjects(desk.adapter.offloads, offloaderOf(offload), {
-        until,
-        isStopped,
-    });
-    return { jobs, deadLetters, payloads: payloads + objects };
-}
-/**
- * A job is kept while an open dead letter has its key. A redrive needs the job's steps to know
- * which effects have already happened. A letter without a key may be that of any job that was left
- * unfinished before it, so such jobs are kept too.
- */
-async function pruneJobs(desk, cutoff, limit, isStopped) {
-    let total = 0;
-    let keylessAt;
-    for (let after;;) {
-        const page = await desk.adapter.findJobs({ createdUntil: cutoff, after, limit });
-        if (page.length === 0 || isStopped())
-            return total;
-        const old = page.filter(({ updatedAt, dueAt }) => Math.max(updatedAt, dueAt) <= cutoff);
-        const open = await desk.letters({ jobKeys: old.map(({ key }) => key) }, 'open');
-        const kept = new Set(open.map(({ jobKey }) => jobKey));
-        for (const { key, updatedAt } of old.filter(isUnfinished)) {
-            keylessAt ??= await lastKeylessLetterAt(desk);
-            if (updatedAt <= keylessAt)
-                kept.add(key);
-        }
-        total += await desk.adapter.removeJobs(old.filter(({ key }) => !kept.has(key)));
-        after = page.at(-1);
-    }
-}
-async function lastKeylessLetterAt(desk) {
-    let last = Number.NEGATIVE_INFINITY;
-    for await (const page of desk.pages({}, 'open')) {
-        for (const { jobKey, lastSeenAt } of page)
-            if (!jobKey)
-                last = Math.max(last, lastSeenAt);
-    }
-    return last;
-}
-
-/**
- * Makes an `offload` that keeps large messages in the store itself. The store's `prune` and `erase`
- * remove them.
- */
-function storeOffload(store, options = {}) {
-    boundary.optionalObject(options, "storeOffload's options", '{ thresholdBytes: 100_000 }');
-    const { thresholdBytes, ...rest } = options;
-    boundary.refuseUnknown(rest, 'storeOffload');
-    const records = offloadRecordsOf(store);
-    const home = {
-        id: STORE_HOME,
-        pointerClasses: ['queue-contract.StoredMessage'],
-        addressOf: (name) => ({ name }),
-        nameAt: ({ name }) => (typeof name === 'string' && /^[\w.-]+$/.test(name) ? name : undefined),
-        read: (name) => records.readData(name),
-    };
-    return { '~offload': new Offloader(home, records, thresholdBytes) };
-}
-
-const UNITS = [
-    ['d', 86_400_000],
-    ['h', 3_600_000],
-    ['min', 60_000],
-    ['s', 1000],
-];
-function duration(ms) {
-    const [unit, size] = UNITS.find(([, size]) => ms >= 2 * size) ?? ['ms', 1];
-    return `${Math.round(ms / size).toLocaleString('en-US')} ${unit}`;
-}
-function utc(date) {
-    return date.toISOString().replace(/T(.{8}).*/, ' $1 UTC');
-}
-function distance(date, now) {
-    const ms = now - date.getTime();
-    if (Math.abs(ms) < 2000)
-        return 'just now';
-    return ms > 0 ? `${duration(ms)} ago` : `in ${duration(-ms)}`;
-}
-/** Formats a time for use in a sentence: in UTC, and relative to now. */
-function moment(date, now) {
-    return `${utc(date)} (${distance(date, now)})`;
-}
-function counted(count, noun) {
-    return `${count} ${noun}${count === 1 ? '' : 's'}`;
-}
-function errorText(error) {
-    const status = error?.httpStatus && `HTTP ${error.httpStatus}`;
-    return error && [error.name, error.code, status].filter(Boolean).join(' ');
-}
-/** The empty JSON Pointer is the message as a whole. */
-function pathText(path) {
-    return path === '' ? '(message)' : (path ?? '-');
-}
-/**
- * Lists every key that the typed words may stand for. Typed text cannot tell 42 from "42", but
- * those are different keys.
- */
-function keyReadings([word, ...rest]) {
-    if (word === undefined)
-        return [[]];
-    const values = [word];
-    if (/^-?(0|[1-9]\d*)$/.test(word) && Number.isSafeInteger(+word))
-        values.push(+word);
-    if (word === 'true' || word === 'false')
-        values.push(word === 'true');
-    return keyReadings(rest).flatMap((tail) => values.map((value) => [value, ...tail]));
-}
-function notSearchedText(count) {
-    return `${counted(count, 'dead letter')} without a subject could not be searched. Look at them, and discard any that are this subject's.`;
-}
-function notDeletedText(count) {
-    return `The bucket still has ${counted(count, 'offloaded message')} of this subject's, which the next prune that is given \`offload\` deletes.`;
 }
 
 // What each reason for a dead letter means, and what to do about it.
@@ -2928,7 +3108,7 @@ async function keysNamedBy(desk, text) {
     const words = text.split(/,?\s+/);
     const isList = words.length > 1 && words.length <= MOST_WORDS;
     const readings = json.ok && Array.isArray(json.value)
-        ? [json.value]
+        ? [json.value, json.value.map(asInstant)]
         : [...keyReadings([text]), ...(isList ? keyReadings(words) : [])];
     const query = { consumer: undefined, overdueAfterMs: 0, isBrief: true, newestJobs: 1 };
     // `status` leaves out a consumer that has only closed letters, so recent letters are read too.
@@ -3549,21 +3729,34 @@ function payloads(records) {
 
 // Records an operator's decision on whether an uncertain step took effect.
 function resolveCommandOf(resolution, call) {
-    const { as, step, result, actor, ...rest } = resolution;
+    const { as, step, result, asOf, actor, ...rest } = resolution;
     boundary.refuseUnknown(rest, call);
     if (as !== 'sent' && as !== 'not-sent')
         throw new TypeError("as must be 'sent' or 'not-sent'.");
     if (as === 'not-sent' && result !== undefined) {
         throw new TypeError('A step that was not sent has no result.');
     }
-    return { type: 'resolve', as, result: toStored(result), actor: actionOf({ actor }, call).actor };
+    if (asOf !== undefined && !(asOf instanceof Date && asOf.getTime() >= 0)) {
+        throw new TypeError('asOf must be a valid Date.');
+    }
+    return {
+        type: 'resolve',
+        as,
+        result: toStored(result),
+        asOf: asOf?.getTime(),
+        actor: actionOf({ actor }, call).actor,
+    };
 }
+const FAILED_AGAIN = 'It has failed again since. Ask the provider about the new call.';
+const hasFailedAgain = ({ lastSeenAt }, { asOf }) => asOf !== undefined && lastSeenAt > asOf;
 /** Returns the name of the step that it resolved. */
 async function resolve(desk, id, resolution) {
     const command = resolveCommandOf(resolution, 'resolve');
     const letter = await show(desk, id);
     if (!letter)
         throw new Error(`There is no dead letter ${id}.`);
+    if (hasFailedAgain(letter, resolution))
+        throw new Error(`Dead letter ${id} is not resolved. ${FAILED_AGAIN}`);
     const { uncertainSteps } = letter;
     const { step: named } = resolution;
     if (named === undefined && uncertainSteps.length > 1) {
@@ -3584,7 +3777,8 @@ async function resolveAll(desk, filter, options) {
         throw new TypeError('step must be a string.');
     const report = { resolved: [], skipped: [] };
     const { letters } = await openLetters(desk, selection);
-    for await (const { id, uncertainSteps } of letters) {
+    for await (const letter of letters) {
+        const { id, uncertainSteps } = letter;
         const steps = uncertainSteps.filter((name) => name === (named ?? name));
         if (steps.length === 0) {
             // A filter may match more than was meant, but a letter that is named is meant.
@@ -3596,6 +3790,9 @@ async function resolveAll(desk, filter, options) {
         const [step] = steps;
         if (steps.length > 1) {
             report.skipped.push({ id, reason: 'SEVERAL_STEPS', detail: steps.join(', ') });
+        }
+        else if (hasFailedAgain(letter, resolution)) {
+            report.skipped.push({ id, reason: 'FAILED_AGAIN', detail: FAILED_AGAIN });
         }
         else if (isDryRun || (await desk.ledger.run({ ...command, id, step }))) {
             report.resolved.push({ id, step });
@@ -3616,11 +3813,14 @@ function pruneInTurn(adapter, clock) {
         // worker's token is stored in each hour.
         const token = clock.uuid();
         const turn = { key: LOCK_KEY, subject: LOCK_KEY, data: token, ttlMs: PRUNE_EVERY_MS };
-        const { contentHash, expiresAt } = await payloads(adapter.payloads).put(turn);
-        if (contentHash === basics.sha256(boundary.encodeForPublish(token, boundary.anyJson))) {
+        // A store that is full has no room for the lock, and needs pruning most of all.
+        const lock = await payloads(adapter.payloads)
+            .put(turn)
+            .catch(() => undefined);
+        if (!lock || lock.contentHash === basics.sha256(boundary.encodeForPublish(token, boundary.anyJson))) {
             await prune(new Desk(adapter, clock), retention, isStopped);
         }
-        return Math.min(expiresAt.getTime() - clock.now(), PRUNE_EVERY_MS);
+        return lock ? Math.min(lock.expiresAt.getTime() - clock.now(), PRUNE_EVERY_MS) : 0;
     };
 }
 
@@ -3636,12 +3836,18 @@ clock = boundary.systemClock) {
     const desk = () => new Desk(adapter, clock);
     async function status(query) {
         const { activities, routesOf } = await readReports(adapter.pulses);
-        const routes = routesOf(query.consumer);
         const read = async (wanted) => withActivities(await adapter.status(wanted), activities, wanted);
-        if (routes.size === 0)
+        const { consumer: name } = query;
+        if (name === undefined)
             return read(query);
+        const routes = routesOf(name);
+        const own = routes.size === 0 ? await read(query) : [];
+        // A router has no jobs of its own.
+        if (own.some(({ jobs }) => Object.values(jobs).some(Boolean)))
+            return own;
+        // A route that has left no pulse is known only by its default name, `<router>/<type>`.
         const all = await read({ ...query, consumer: undefined });
-        return all.filter(({ consumer }) => consumer === query.consumer || routes.has(consumer));
+        return all.filter(({ consumer }) => routes.has(consumer) || `${consumer}/`.startsWith(`${name}/`));
     }
     return {
         '~records': jobs,
@@ -3724,11 +3930,13 @@ exports.keyOf = keyOf;
 exports.keyOfRefused = keyOfRefused;
 exports.keyToCarry = keyToCarry;
 exports.letterAt = letterAt;
+exports.messageBehind = messageBehind;
 exports.notDeletedText = notDeletedText;
 exports.notSearchedText = notSearchedText;
 exports.occurrenceOf = occurrenceOf;
 exports.offloadRecordsOf = offloadRecordsOf;
 exports.offloaderOf = offloaderOf;
+exports.offloaderOfConsumer = offloaderOfConsumer;
 exports.offloading = offloading;
 exports.ownActivity = ownActivity;
 exports.ownNameIn = ownNameIn;

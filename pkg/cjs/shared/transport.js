@@ -93,6 +93,284 @@ class TransportError extends Error {
 }
 boundary.shareAcrossCopies(TransportError, 'TransportError');
 
+// A connection can stay open and carry nothing, as when a load balancer has dropped its state.
+// Broker clients wait on such a connection for minutes or for ever, and report no error.
+/** Splits a call's options into the timing options and the rest. */
+function splitTiming(options) {
+    const { brokerTimeoutMs = 15_000, clock = boundary.systemClock, ...rest } = options;
+    return [{ brokerTimeoutMs: boundary.wholeNumber(brokerTimeoutMs, 'brokerTimeoutMs', 1), clock }, rest];
+}
+/** Rejects if `broker` takes too long over this one call. */
+function answerOf(broker, call, timing) {
+    const { brokerTimeoutMs, clock } = timing;
+    const missed = () => new Error(`${broker} has not answered for ${brokerTimeoutMs} ms.`);
+    return basics.withDeadline(call, brokerTimeoutMs, missed, clock);
+}
+/**
+ * Pings a broker while any call is waiting on it, and closes a connection that does not answer.
+ * That fails or repeats every call on the connection, so it acts as a deadline for all of them. A
+ * call that is merely slow is not interrupted.
+ */
+class Watchdog {
+    #ping;
+    #timing;
+    #waiting = 0;
+    #isWatching = false;
+    constructor(ping, timing) {
+        this.#ping = ping;
+        this.#timing = timing;
+    }
+    async during(work) {
+        this.#waiting++;
+        if (!this.#isWatching)
+            void this.#watch();
+        try {
+            return await work;
+        }
+        finally {
+            this.#waiting--;
+        }
+    }
+    async #watch() {
+        const { brokerTimeoutMs } = this.#timing;
+        const clock = boundary.inBackground(this.#timing.clock);
+        this.#isWatching = true;
+        for (;;) {
+            await boundary.sleep(brokerTimeoutMs / 3, { clock });
+            if (this.#waiting === 0)
+                break;
+            const { answer, onSilence } = this.#ping();
+            const answered = basics.withDeadline(Promise.allSettled([answer]), brokerTimeoutMs, () => { }, clock);
+            await answered.catch(() => {
+                if (this.#waiting > 0)
+                    onSilence();
+            });
+        }
+        this.#isWatching = false;
+    }
+}
+
+/** Checks the options that are left once an adapter has taken out its own, and fills in defaults. */
+function workerSettings(options) {
+    const [timing, given] = splitTiming(options);
+    const { consumer, concurrency = 1, rateLimit, onError, ...rest } = given;
+    boundary.refuseUnknown(rest, 'This worker');
+    if (typeof consumer?.process !== 'function') {
+        throw new TypeError('A worker needs a `consumer`, made by createConsumer.');
+    }
+    boundary.optionalFunction(onError, 'onError');
+    boundary.wholeNumber(concurrency, 'concurrency', 1);
+    if (rateLimit !== undefined) {
+        const { max, perMs, ...others } = rateLimit;
+        boundary.wholeNumber(max, 'rateLimit.max', 1);
+        boundary.wholeNumber(perMs, 'rateLimit.perMs', 1);
+        boundary.refuseUnknown(others, 'rateLimit');
+    }
+    return { consumer, concurrency, rateLimit, report: reporter(onError), ...timing };
+}
+/**
+ * Wraps `onError` so that it never throws. An async one's rejection would otherwise end the
+ * process.
+ */
+function reporter(onError = warnOfError) {
+    return (error) => {
+        new Promise((resolve) => resolve(onError(error))).catch(warnOfError);
+    };
+}
+/**
+ * A controller that any number of messages may listen to, and that aborts when `parent` does.
+ * Abort it when done. `AbortSignal.any` would leak here, on Node 20, for as long as `parent` lives.
+ */
+function controllerUnder(parent) {
+    const controller = new AbortController();
+    node_events.setMaxListeners(0, controller.signal);
+    if (parent?.aborted)
+        controller.abort();
+    else if (parent) {
+        const leaveParent = boundary.onAbort(parent, () => controller.abort());
+        controller.signal.addEventListener('abort', leaveParent);
+    }
+    return controller;
+}
+/**
+ * Warns of a broker setting under which the broker could give a job up before the consumer does.
+ */
+function warnOfSetting(message) {
+    boundary.emitWarning('BROKER_SETTING', message);
+}
+/**
+ * How many deliveries a broker must allow. An attempt that kills its worker costs a second
+ * delivery, which finds the lease still held.
+ */
+const deliveriesFor = (maxAttempts) => 2 * maxAttempts + 1;
+function warnOfError(error) {
+    boundary.emitWarning('BROKER_ERROR', String(error));
+}
+
+const UPKEEP_EVERY_MS = 60_000;
+/** A running worker leaves a pulse in the store this often. */
+const PULSE_MS = 10_000;
+/** How long a stop waits for the last pulse to be written, in case the store is down. */
+const LAST_BEAT_MS = 500;
+/**
+ * After a stop's timeout, how much longer it waits for the store to refund the interrupted
+ * attempts, and then again for the broker to answer.
+ */
+const GRACE_MS = 2_000;
+/**
+ * The share of a worker's rate limit that a paused tenant may use. A deferral counts against that
+ * limit just as a job does.
+ */
+const PAUSED_TENANT_SHARE = 0.1;
+const RECONNECTING = { baseMs: 200, maxMs: 10_000 };
+/**
+ * An attempt that lasted this long had a working broker, so the reconnection backoff starts again.
+ */
+const STEADY_MS = 10_000;
+const ABANDONED = { status: 'deferred', reason: 'WORKER_STOPPED', delayMs: 0 };
+/** The part that all workers share: it passes messages to the consumer, and stops gracefully. */
+class Supervisor {
+    #settings;
+    #stopping = controllerUnder();
+    #outOfTime = controllerUnder();
+    /** Each function ends one pending wait for the consumer. */
+    #waits = new boundary.Waiters();
+    #shortestGapMs;
+    constructor(settings) {
+        this.#settings = settings;
+        const { rateLimit } = settings;
+        this.#shortestGapMs = rateLimit && rateLimit.perMs / rateLimit.max / PAUSED_TENANT_SHARE;
+    }
+    /** Aborts when the worker is to take no more messages. */
+    get stopping() {
+        return this.#stopping.signal;
+    }
+    /**
+     * Processes a message, and then settles it. A handler that has timed out may still be running by
+     * then, and still counts toward the worker's concurrency. So this resolves only when the handler
+     * has returned too, or the worker is stopping.
+     */
+    async handle(body, delivery, settle) {
+        let leftRunning;
+        const processing = this.#settings.consumer.process(body, basics.extended(delivery, {
+            signal: delivery.signal ?? this.#outOfTime.signal,
+            shortestGapMs: this.#shortestGapMs,
+            onLeftRunning(ended) {
+                leftRunning = ended;
+            },
+        }));
+        try {
+            return await settle(await this.#unlessAbandoned(processing, ABANDONED));
+        }
+        finally {
+            if (leftRunning)
+                await basics.unlessAborted(leftRunning, this.stopping).catch(() => { });
+        }
+    }
+    /**
+     * Calls `attempt` repeatedly until the worker stops. Each failure is reported, and is followed by
+     * a wait. The wait grows while attempts keep failing quickly.
+     */
+    async keepTrying(attempt) {
+        const { clock, report } = this.#settings;
+        const { stopping: signal } = this;
+        for (let failures = 0; !signal.aborted;) {
+            const startedAt = clock.monotonic();
+            try {
+                await attempt();
+                failures = 0;
+            }
+            catch (error) {
+                if (!signal.aborted)
+                    report(error);
+                if (clock.monotonic() - startedAt > STEADY_MS)
+                    failures = 0;
+                await boundary.sleep(basics.backoffMs(++failures, RECONNECTING, () => clock.random()), { signal, clock });
+            }
+        }
+    }
+    /**
+     * Returns the user's handle on the worker. `ended` must resolve once the worker has stopped and
+     * settled its messages.
+     */
+    worker(ended) {
+        basics.noteWorkerStart();
+        const stopped = Promise.all([
+            ended,
+            this.#unlessAbandoned(this.#runUpkeep(), undefined),
+            this.beatUntil(ended),
+        ]);
+        return {
+            stop: async (options) => {
+                const timeoutMs = timeoutIn(options);
+                this.#stopping.abort();
+                const over = controllerUnder();
+                const timing = timeoutMs === Infinity ? [] : [this.#runOutOfTime(timeoutMs, over.signal)];
+                await Promise.race([stopped, ...timing]).finally(() => over.abort());
+            },
+        };
+    }
+    /** Gives up on the handlers, then the store, and then the broker, unless `signal` aborts. */
+    async #runOutOfTime(timeoutMs, signal) {
+        const { clock } = this.#settings;
+        await boundary.sleep(timeoutMs, { signal, clock });
+        if (signal.aborted)
+            return;
+        this.#outOfTime.abort(new basics.WorkerStoppedError());
+        await boundary.sleep(GRACE_MS, { signal, clock });
+        if (signal.aborted)
+            return;
+        this.#waits.callAll();
+        await boundary.sleep(GRACE_MS + LAST_BEAT_MS, { signal, clock });
+    }
+    /** Settles as a call to the broker does, but waits only briefly once a stop is out of time. */
+    withinStop(call) {
+        const { signal } = this.#outOfTime;
+        return basics.unlessAborted(call, signal).catch(() => basics.withDeadline(call, GRACE_MS, () => signal.reason, this.#settings.clock));
+    }
+    /**
+     * Resolves to `otherwise` if a stop gives up on `work`. The consumer's writes go on in the
+     * background. If one is lost, the job's lease expires and another worker takes over.
+     */
+    #unlessAbandoned(work, otherwise) {
+        return new Promise((resolve, reject) => {
+            work.then(resolve, reject).then(this.#waits.add(() => resolve(otherwise)));
+        });
+    }
+    /** Tells the store that this worker is alive, and then that it has stopped. */
+    async beatUntil(ended) {
+        const { consumer, clock } = this.#settings;
+        const beat = consumer['~beat'];
+        if (!beat)
+            return;
+        const over = controllerUnder();
+        const end = () => over.abort();
+        ended.then(end, end);
+        for (let change = 1; !over.signal.aborted; change = 0) {
+            void beat(change);
+            await boundary.sleep(PULSE_MS, { signal: over.signal, clock, isBackground: true });
+        }
+        await basics.withDeadline(beat(-1), LAST_BEAT_MS, () => undefined, clock).catch(() => { });
+    }
+    async #runUpkeep() {
+        const { consumer, clock } = this.#settings;
+        const { stopping: signal } = this;
+        while (consumer['~upkeep'] && !signal.aborted) {
+            await consumer['~upkeep'](signal);
+            await boundary.sleep(UPKEEP_EVERY_MS, { signal, clock, isBackground: true });
+        }
+        // Wait for any pruning that a delivery has started, since the caller is about to close the
+        // store.
+        await consumer['~upkeep']?.(signal);
+    }
+}
+function timeoutIn(options) {
+    boundary.optionalObject(options, "stop's options", '{ timeoutMs: 20_000 }');
+    const { timeoutMs = Infinity, ...rest } = options ?? {};
+    boundary.refuseUnknown(rest, 'stop');
+    return timeoutMs === Infinity ? timeoutMs : boundary.wholeNumber(timeoutMs, 'timeoutMs', 0);
+}
+
 /** An invalid delay throws, so that it is not silently treated as no delay. */
 function checkDelay(delayMs = 0) {
     if (Number.isFinite(delayMs) && delayMs >= 0)
@@ -265,274 +543,6 @@ function asTransportError(cause) {
         return cause;
     const message = "The call to the broker failed. This error's cause is the client's error.";
     return new TransportError('BROKER_UNAVAILABLE', message, { cause });
-}
-
-// A connection can stay open and carry nothing, as when a load balancer has dropped its state.
-// Broker clients wait on such a connection for minutes or for ever, and report no error.
-/** Splits a call's options into the timing options and the rest. */
-function splitTiming(options) {
-    const { brokerTimeoutMs = 15_000, clock = boundary.systemClock, ...rest } = options;
-    return [{ brokerTimeoutMs: boundary.wholeNumber(brokerTimeoutMs, 'brokerTimeoutMs', 1), clock }, rest];
-}
-/** Rejects if `broker` takes too long over this one call. */
-function answerOf(broker, call, timing) {
-    const { brokerTimeoutMs, clock } = timing;
-    const missed = () => new Error(`${broker} has not answered for ${brokerTimeoutMs} ms.`);
-    return basics.withDeadline(call, brokerTimeoutMs, missed, clock);
-}
-/**
- * Pings a broker while any call is waiting on it, and closes a connection that does not answer.
- * That fails or repeats every call on the connection, so it acts as a deadline for all of them. A
- * call that is merely slow is not interrupted.
- */
-class Watchdog {
-    #ping;
-    #timing;
-    #waiting = 0;
-    #isWatching = false;
-    constructor(ping, timing) {
-        this.#ping = ping;
-        this.#timing = timing;
-    }
-    async during(work) {
-        this.#waiting++;
-        if (!this.#isWatching)
-            void this.#watch();
-        try {
-            return await work;
-        }
-        finally {
-            this.#waiting--;
-        }
-    }
-    async #watch() {
-        const { brokerTimeoutMs } = this.#timing;
-        const clock = boundary.inBackground(this.#timing.clock);
-        this.#isWatching = true;
-        for (;;) {
-            await boundary.sleep(brokerTimeoutMs / 3, { clock });
-            if (this.#waiting === 0)
-                break;
-            const { answer, onSilence } = this.#ping();
-            const answered = basics.withDeadline(Promise.allSettled([answer]), brokerTimeoutMs, () => { }, clock);
-            await answered.catch(() => {
-                if (this.#waiting > 0)
-                    onSilence();
-            });
-        }
-        this.#isWatching = false;
-    }
-}
-
-/** Checks the options that are left once an adapter has taken out its own, and fills in defaults. */
-function workerSettings(options) {
-    const [timing, given] = splitTiming(options);
-    const { consumer, concurrency = 1, rateLimit, onError, ...rest } = given;
-    boundary.refuseUnknown(rest, 'This worker');
-    if (typeof consumer?.process !== 'function') {
-        throw new TypeError('A worker needs a `consumer`, made by createConsumer.');
-    }
-    boundary.optionalFunction(onError, 'onError');
-    boundary.wholeNumber(concurrency, 'concurrency', 1);
-    if (rateLimit !== undefined) {
-        const { max, perMs, ...others } = rateLimit;
-        boundary.wholeNumber(max, 'rateLimit.max', 1);
-        boundary.wholeNumber(perMs, 'rateLimit.perMs', 1);
-        boundary.refuseUnknown(others, 'rateLimit');
-    }
-    return { consumer, concurrency, rateLimit, report: reporter(onError), ...timing };
-}
-/**
- * Wraps `onError` so that it never throws. An async one's rejection would otherwise end the
- * process.
- */
-function reporter(onError = warnOfError) {
-    return (error) => {
-        new Promise((resolve) => resolve(onError(error))).catch(warnOfError);
-    };
-}
-/**
- * A controller that any number of messages may listen to, and that aborts when `parent` does.
- * Abort it when done. `AbortSignal.any` would leak here, on Node 20, for as long as `parent` lives.
- */
-function controllerUnder(parent) {
-    const controller = new AbortController();
-    node_events.setMaxListeners(0, controller.signal);
-    if (parent?.aborted)
-        controller.abort();
-    else if (parent) {
-        const leaveParent = boundary.onAbort(parent, () => controller.abort());
-        controller.signal.addEventListener('abort', leaveParent);
-    }
-    return controller;
-}
-/**
- * Warns of a broker setting under which the broker could give a job up before the consumer does.
- */
-function warnOfSetting(message) {
-    boundary.emitWarning('BROKER_SETTING', message);
-}
-/**
- * How many deliveries a broker must allow. An attempt that kills its worker costs a second
- * delivery, which finds the lease still held.
- */
-const deliveriesFor = (maxAttempts) => 2 * maxAttempts + 1;
-function warnOfError(error) {
-    boundary.emitWarning('BROKER_ERROR', String(error));
-}
-
-const UPKEEP_EVERY_MS = 60_000;
-/** A running worker leaves a pulse in the store this often. */
-const PULSE_MS = 10_000;
-/** How long a stop waits for the last pulse to be written, in case the store is down. */
-const LAST_BEAT_MS = 500;
-/**
- * After a stop's timeout, how much longer it waits for the store to refund the interrupted
- * attempts, or for the broker to answer.
- */
-const GRACE_MS = 2_000;
-/**
- * The share of a worker's rate limit that a paused tenant may use. A deferral counts against that
- * limit just as a job does.
- */
-const PAUSED_TENANT_SHARE = 0.1;
-const RECONNECTING = { baseMs: 200, maxMs: 10_000 };
-/**
- * An attempt that lasted this long had a working broker, so the reconnection backoff starts again.
- */
-const STEADY_MS = 10_000;
-const ABANDONED = { status: 'deferred', reason: 'WORKER_STOPPED', delayMs: 0 };
-/** The part that all workers share: it passes messages to the consumer, and stops gracefully. */
-class Supervisor {
-    #settings;
-    #stopping = controllerUnder();
-    #outOfTime = controllerUnder();
-    /** Each function ends one pending wait for the consumer. */
-    #waits = new boundary.Waiters();
-    #shortestGapMs;
-    constructor(settings) {
-        this.#settings = settings;
-        const { rateLimit } = settings;
-        this.#shortestGapMs = rateLimit && rateLimit.perMs / rateLimit.max / PAUSED_TENANT_SHARE;
-    }
-    /** Aborts when the worker is to take no more messages. */
-    get stopping() {
-        return this.#stopping.signal;
-    }
-    /**
-     * Processes a message, and then settles it. A handler that has timed out may still be running by
-     * then, and still counts toward the worker's concurrency. So this resolves only when the handler
-     * has returned too, or the worker is stopping.
-     */
-    async handle(body, delivery, settle) {
-        let leftRunning;
-        const processing = this.#settings.consumer.process(body, basics.extended(delivery, {
-            signal: delivery.signal ?? this.#outOfTime.signal,
-            shortestGapMs: this.#shortestGapMs,
-            onLeftRunning(ended) {
-                leftRunning = ended;
-            },
-        }));
-        try {
-            return await settle(await this.#unlessAbandoned(processing, ABANDONED));
-        }
-        finally {
-            if (leftRunning)
-                await basics.unlessAborted(leftRunning, this.stopping).catch(() => { });
-        }
-    }
-    /**
-     * Calls `attempt` repeatedly until the worker stops. Each failure is reported, and is followed by
-     * a wait. The wait grows while attempts keep failing quickly.
-     */
-    async keepTrying(attempt) {
-        const { clock, report } = this.#settings;
-        const { stopping: signal } = this;
-        for (let failures = 0; !signal.aborted;) {
-            const startedAt = clock.monotonic();
-            try {
-                await attempt();
-                failures = 0;
-            }
-            catch (error) {
-                if (!signal.aborted)
-                    report(error);
-                if (clock.monotonic() - startedAt > STEADY_MS)
-                    failures = 0;
-                await boundary.sleep(basics.backoffMs(++failures, RECONNECTING, () => clock.random()), { signal, clock });
-            }
-        }
-    }
-    /**
-     * Returns the user's handle on the worker. `ended` must resolve once the worker has stopped and
-     * settled its messages.
-     */
-    worker(ended) {
-        const stopped = Promise.all([
-            ended,
-            this.#unlessAbandoned(this.#runUpkeep(), undefined),
-            this.beatUntil(ended),
-        ]);
-        return {
-            stop: async (options) => {
-                const timeoutMs = timeoutIn(options);
-                this.#stopping.abort();
-                const { clock } = this.#settings;
-                const giveUp = () => {
-                    this.#outOfTime.abort(new basics.WorkerStoppedError());
-                    cancel = clock.setTimer(GRACE_MS, () => this.#waits.callAll());
-                };
-                let cancel = timeoutMs === Infinity ? undefined : clock.setTimer(timeoutMs, giveUp);
-                await stopped.finally(() => cancel?.());
-            },
-        };
-    }
-    /** Settles as a call to the broker does, but waits only briefly once a stop is out of time. */
-    withinStop(call) {
-        const { signal } = this.#outOfTime;
-        return basics.unlessAborted(call, signal).catch(() => basics.withDeadline(call, GRACE_MS, () => signal.reason, this.#settings.clock));
-    }
-    /**
-     * Resolves to `otherwise` if a stop gives up on `work`. The consumer's writes go on in the
-     * background. If one is lost, the job's lease expires and another worker takes over.
-     */
-    #unlessAbandoned(work, otherwise) {
-        return new Promise((resolve, reject) => {
-            work.then(resolve, reject).then(this.#waits.add(() => resolve(otherwise)));
-        });
-    }
-    /** Tells the store that this worker is alive, and then that it has stopped. */
-    async beatUntil(ended) {
-        const { consumer, clock } = this.#settings;
-        const beat = consumer['~beat'];
-        if (!beat)
-            return;
-        const over = controllerUnder();
-        const end = () => over.abort();
-        ended.then(end, end);
-        for (let change = 1; !over.signal.aborted; change = 0) {
-            void beat(change);
-            await boundary.sleep(PULSE_MS, { signal: over.signal, clock, isBackground: true });
-        }
-        await basics.withDeadline(beat(-1), LAST_BEAT_MS, () => undefined, clock).catch(() => { });
-    }
-    async #runUpkeep() {
-        const { consumer, clock } = this.#settings;
-        const { stopping: signal } = this;
-        while (consumer['~upkeep'] && !signal.aborted) {
-            await consumer['~upkeep'](signal);
-            await boundary.sleep(UPKEEP_EVERY_MS, { signal, clock, isBackground: true });
-        }
-        // Wait for any pruning that a delivery has started, since the caller is about to close the
-        // store.
-        await consumer['~upkeep']?.(signal);
-    }
-}
-function timeoutIn(options) {
-    boundary.optionalObject(options, "stop's options", '{ timeoutMs: 20_000 }');
-    const { timeoutMs = Infinity, ...rest } = options ?? {};
-    boundary.refuseUnknown(rest, 'stop');
-    return timeoutMs === Infinity ? timeoutMs : boundary.wholeNumber(timeoutMs, 'timeoutMs', 0);
 }
 
 // Builds a deduplication id that contains the publish id. A broker that keeps the deduplication id,

@@ -1732,7 +1732,9 @@ function addressOf(text) {
     throw new UsageError('A Redis URL is redis[s]://[user:password@]host[:port][/database][?keyPrefix=text], with the password percent-encoded');
 }
 async function ioredis() {
-    const { Redis, Cluster } = (await import('ioredis')).default;
+    // The module itself is the class. It has the name `Redis` only from 5.2.5.
+    const library = (await import('ioredis')).default;
+    const [Redis, { Cluster }] = [library, library];
     return ({ node, family, tls, login, database }, isCluster) => {
         const redisOptions = { ...login, family, ...(tls && { tls }) };
         const client = isCluster
@@ -3047,7 +3049,7 @@ function describe$2(letter, content) {
 }
 
 const SELECTORS = {
-    consumer: { type: 'string', placeholder: 'NAME', help: 'The consumer whose job KEY names' },
+    consumer: { type: 'string', placeholder: 'NAME', help: 'The consumer or router of the job' },
     'job-key': { type: 'string', placeholder: 'HEX', help: 'The hashed key of an audit record' },
     subject: { type: 'string', placeholder: 'ID', help: 'Show every job of this subject' },
     'dead-letter': { type: 'string', placeholder: 'ID', help: 'Show the events of this dead letter' },
@@ -3089,13 +3091,24 @@ const history = defineCommand({
 function finder(words, { consumer, subject, 'job-key': jobKey }) {
     if (jobKey !== undefined)
         return async (store) => [await store.history({ jobKey })];
-    if (subject !== undefined) {
-        const isWanted = (job) => consumer === undefined || `${job.consumer}/`.startsWith(`${consumer}/`);
-        return async (store) => (await store.subjectHistory(subject)).filter(isWanted);
+    if (consumer === undefined) {
+        if (subject === undefined)
+            throw new UsageError('KEY needs --consumer');
+        return (store) => store.subjectHistory(subject);
     }
-    if (consumer === undefined)
-        throw new UsageError('KEY needs --consumer');
-    return (store) => Promise.all(keyReadings(words).map((key) => store.history({ consumer, key })));
+    return async (store) => {
+        const names = await withRoutes(store, consumer);
+        if (subject !== undefined) {
+            return (await store.subjectHistory(subject)).filter((job) => names.includes(job.consumer));
+        }
+        const keys = keyReadings(words);
+        return Promise.all(names.flatMap((name) => keys.map((key) => store.history({ consumer: name, key }))));
+    };
+}
+/** A router keeps no jobs itself, so its name stands for its routes, as it does in `status`. */
+async function withRoutes(store, consumer) {
+    const selected = await store.health({ consumer });
+    return [...new Set([consumer, ...selected.map((it) => it.consumer)])];
 }
 function describe$1(job) {
     const facts = labelled({

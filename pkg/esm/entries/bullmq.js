@@ -1,10 +1,10 @@
 import { sleep, systemClock, optionalFunction, tryCheckValue, tryDecodeForConsume, unknownType, optionalObject, refuseUnknown, optionalType, anyJson, refuseFunctions } from '../shared/boundary.js';
 import { textOfParsed, checkTimeout, withSignal, holds, handlersIn, checkTypes, catalogRouter } from '../shared/consumer.js';
 import { offloaderOf } from '../shared/store.js';
+import { unlessAborted, noteWorkerStart, is, TerminalError, TimeoutError, RetryableError, SnoozeError, RateLimitedError } from '../shared/basics.js';
 import { Watchdog, controllerUnder, TransportError, carriedIn, publishIdIn, withoutCarried, warnOfSetting, workerSettings, Supervisor, splitTiming, warnOfUnsupported, orderingKeyOf, onlyReceipt, headersOf } from '../shared/transport.js';
 import { errorMonitor, once } from 'node:events';
-import { Job, DelayedError, UnrecoverableError, Worker } from 'bullmq';
-import { unlessAborted, is, TerminalError, TimeoutError, RetryableError, SnoozeError, RateLimitedError } from '../shared/basics.js';
+import { Job, UnrecoverableError, DelayedError, WaitingChildrenError, Worker } from 'bullmq';
 import { isSet, isMap } from 'node:util/types';
 
 // BullMQ waits forever on a Redis that is silent or that refuses the password. This file detects
@@ -214,20 +214,29 @@ class JobControl {
             this.savedBody = text;
         };
     }
-    /** Recognizes the errors by name, as BullMQ does: an error from a sandbox has lost its class. */
     postponedMs(error) {
-        if (!(error instanceof Error))
-            return undefined;
-        const waits = new Map([
-            ['DelayedError', Number(this.context.job.delay) || 0],
-            ['WaitingChildrenError', WAIT_FOR_CHILDREN_MS],
-            ['WaitingError', 0],
-        ]);
-        const ms = error.message === 'bullmq:rateLimitExceeded' ? 0 : waits.get(error.name);
+        const ms = error instanceof Error ? longestWaitAfter(error, this.context.job) : undefined;
         if (ms !== undefined)
             this.postponement = error;
         return ms;
     }
+    isFinal(error) {
+        return error instanceof UnrecoverableError;
+    }
+}
+/** An older BullMQ lacks the classes of these errors, so they are known by their messages. */
+const BACK_TO_WAIT = ['bullmq:rateLimitExceeded', 'bullmq:movedToWait'];
+/**
+ * Tests both the class and the name, as BullMQ does. An error from a sandbox has lost its class,
+ * and one in a minified bundle its name.
+ */
+function longestWaitAfter(error, job) {
+    const { name, message } = error;
+    if (name === 'DelayedError' || error instanceof DelayedError)
+        return Number(job.delay) || 0;
+    if (name === 'WaitingChildrenError' || error instanceof WaitingChildrenError)
+        return WAIT_FOR_CHILDREN_MS;
+    return name === 'WaitingError' || BACK_TO_WAIT.includes(message) ? 0 : undefined;
 }
 function textIfJson(data) {
     try {
@@ -320,6 +329,7 @@ function recordedProcessor(consumer, returnResults, onError) {
     checkReturnResults(returnResults);
     const settings = workerSettings({ consumer, onError, clock: systemClock });
     const supervisor = new Supervisor(settings);
+    noteWorkerStart();
     const checkedQueues = new Set();
     const seenWorkers = new WeakSet();
     function noticeWorker(job) {

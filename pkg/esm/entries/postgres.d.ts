@@ -1,7 +1,8 @@
 import { Transaction } from './consumer.js';
 import { Store } from '../shared/store.js';
-export { ActionOptions, Activity, ConsumerHealth, ConsumerStatus, Correction, CorrectionError, DeadLetter, DeadLetterFilter, DeadLetterGroup, DeadLetterState, Erased, HistoryEvent, JobHistory, MigrationProgress, Outbox, OutboxOptions, OutcomeCounts, Pruned, RedriveReport, RelayOptions, Resolution, ResolveReport, Retention, SearchResult } from '../shared/store.js';
+export { ActionOptions, Activity, ConsumerHealth, ConsumerStatus, Correction, DeadLetter, DeadLetterFilter, DeadLetterGroup, DeadLetterState, Erased, HistoryEvent, JobHistory, MigrationProgress, Outbox, OutboxOptions, OutcomeCounts, Pruned, RedriveReport, RelayOptions, Resolution, ResolveReport, Retention, SearchResult } from '../shared/store.js';
 export { StoreError } from '../shared/errors2.js';
+export { CorrectionError } from '../shared/correction-error.js';
 import '../shared/offloads.js';
 import '../shared/delivery.js';
 import '../shared/contract-types.js';
@@ -23,9 +24,11 @@ declare function fromDrizzle(tx: {
 }): Transaction;
 /** Wraps a Kysely transaction: the `trx` of `db.transaction().execute(async (trx) => …)`. */
 declare function fromKysely(trx: {
-    executeQuery(query: never): PromiseLike<{
-        rows: unknown[];
-    }>;
+    withoutPlugins(): {
+        executeQuery(query: never): PromiseLike<{
+            rows: unknown[];
+        }>;
+    };
 }): Transaction;
 /** Wraps a Knex transaction: the `trx` of `knex.transaction(async (trx) => …)`. */
 declare function fromKnex(trx: {
@@ -79,7 +82,8 @@ interface PgClient {
 }
 /** The part of `pg.Pool` that the store uses. */
 interface PgPool {
-    readonly options: {
+    /** Every pool has it, but older type declarations of `pg` leave it out. */
+    readonly options?: {
         readonly max?: number | undefined;
     };
     connect(): Promise<PgClient>;
@@ -105,7 +109,7 @@ interface StoreOptions {
     /**
      * Whether to prepare the statements that run for every job, which saves planning them each time.
      * By default they are prepared, except behind a pooler such as PgBouncer, which may not keep
-     * them. With postgres.js, the default is its `prepare` option.
+     * them. Nor are they if postgres.js has `prepare: false`.
      */
     readonly preparedStatements?: boolean | undefined;
     /**

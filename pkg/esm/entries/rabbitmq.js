@@ -411,6 +411,10 @@ function rabbitmqTransport(connection, options) {
     const send = async (message) => {
         const { body, delayMs, deduplicationId, type, native, redriveOptions } = message;
         warnOfLoss(message);
+        if (delayMs && native?.expiration !== undefined) {
+            const text = 'RabbitMQ cannot delay a message that has an `expiration`: leave one of them out.';
+            throw new TransportError('BROKER_REJECTED', text, { blamesMessage: true });
+        }
         const now = timing.clock.now();
         const defaults = {
             messageId: deduplicationId,
@@ -434,6 +438,31 @@ function rabbitmqTransport(connection, options) {
         send,
         sendBatch: (messages) => Promise.all(messages.map((message) => send(message).catch((error) => error))),
     };
+}
+
+/** With this invalid limit, a declaration cannot create the queue if it has just been deleted. */
+const NEVER_VALID = { 'x-max-length': -1 };
+/** False too if the worker has no right to declare the queue, and so cannot find out. */
+async function isAutoDelete(connection, queue) {
+    // A queue that the server has named cannot be declared again, and is nearly always temporary.
+    if (queue.startsWith('amq.'))
+        return true;
+    async function refusalOf(flags) {
+        const channel = await connection.createChannel();
+        channel.on('error', () => { });
+        const options = { ...flags, autoDelete: false, arguments: NEVER_VALID };
+        return channel.assertQueue(queue, options).then(() => channel.close().then(() => ''), String);
+    }
+    // RabbitMQ compares `exclusive` first, then `durable`, and then `auto_delete`.
+    let flags = { exclusive: false, durable: true };
+    let refusal = await refusalOf(flags);
+    if (refusal.includes('RESOURCE_LOCKED')) {
+        flags = { ...flags, exclusive: true };
+        refusal = await refusalOf(flags);
+    }
+    if (refusal.includes("arg 'durable'"))
+        refusal = await refusalOf({ ...flags, durable: false });
+    return refusal.includes("arg 'auto_delete'");
 }
 
 /**
@@ -542,8 +571,13 @@ class Subscription {
             void this.#redeliverLater(message, 0);
     }
     #enqueue(message) {
-        const { gate, report } = this.#parts;
-        gate.run(() => this.#handle(message), this.#ending.signal).catch(report);
+        const { gate, report, consumer, mayCancel } = this.#parts;
+        const { signal } = this.#ending;
+        const start = () => void gate.run(() => this.#handle(message), signal).catch(report);
+        if (mayCancel || consumer.isReady)
+            start();
+        else
+            consumer.ready({ signal }).then(start, () => { });
     }
     #handle(message) {
         const { supervisor, queue } = this.#parts;
@@ -551,8 +585,8 @@ class Subscription {
         return supervisor.handle(message.content, deliveryOf(message, queue), settle);
     }
     async #settle(message, outcome) {
-        const { channel, queue, consumer } = this.#parts;
-        if (!consumer.isReady || this.#ending.signal.aborted)
+        const { channel, queue, consumer, mayCancel } = this.#parts;
+        if ((mayCancel && !consumer.isReady) || this.#ending.signal.aborted)
             await this.#cancel();
         if (this.#closed.signal.aborted)
             return;
@@ -569,7 +603,7 @@ class Subscription {
      * So a message that waits for its copy must not use up a slot or the prefetch count.
      */
     async #redeliverLater(message, delayMs) {
-        const { clock } = this.#parts;
+        const { clock, mayCancel } = this.#parts;
         const done = new AbortController();
         const waiting = this.#resendOrHold(message, delayMs).finally(() => {
             this.#parked.delete(waiting);
@@ -579,7 +613,7 @@ class Subscription {
         await sleep(SLOT_GRACE_MS, { signal: done.signal, clock });
         if (done.signal.aborted)
             return;
-        await (this.#parked.size > MAX_PARKED ? waiting : this.#cancel());
+        await (mayCancel && this.#parked.size <= MAX_PARKED ? this.#cancel() : waiting);
     }
     async #resendOrHold(message, delayMs) {
         const { channel, queue, publisher, clock, report } = this.#parts;
@@ -658,9 +692,10 @@ async function rabbitmqWorker(connection, options) {
         const channel = opened.pop() ?? (await unlessAborted(openChannel(), signal));
         const publisher = new AmqpPublisher(retries, settings);
         const parts = { ...settings, queue, channel, publisher, gate, supervisor, maxRedeliveries };
-        await new Subscription(parts).run();
+        await new Subscription({ ...parts, mayCancel }).run();
     }
     const opened = [await watchdog.during(openChannel())];
+    const mayCancel = !(await watchdog.during(isAutoDelete(connection, queue)));
     warnOfLimits(connection, { queue, deliveryLimit, consumerTimeoutMs }, settings);
     const running = supervisor.keepTrying(subscribe).then(() => gate.idle());
     return supervisor.worker(watchdog.during(running));

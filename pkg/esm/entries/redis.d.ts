@@ -1,6 +1,7 @@
 import { Store } from '../shared/store.js';
-export { ActionOptions, Activity, ConsumerHealth, ConsumerStatus, Correction, CorrectionError, DeadLetter, DeadLetterFilter, DeadLetterGroup, DeadLetterState, Erased, HistoryEvent, JobHistory, MigrationProgress, OutcomeCounts, Pruned, RedriveReport, Resolution, ResolveReport, Retention, SearchResult } from '../shared/store.js';
+export { ActionOptions, Activity, ConsumerHealth, ConsumerStatus, Correction, DeadLetter, DeadLetterFilter, DeadLetterGroup, DeadLetterState, Erased, HistoryEvent, JobHistory, MigrationProgress, OutcomeCounts, Pruned, RedriveReport, Resolution, ResolveReport, Retention, SearchResult } from '../shared/store.js';
 export { StoreError } from '../shared/errors2.js';
+export { CorrectionError } from '../shared/correction-error.js';
 import '../shared/transport.js';
 import '../shared/offloads.js';
 import '../shared/delivery.js';

@@ -319,7 +319,7 @@ function fitted(message, maxBytes) {
     const room = maxBytes - sizeOf(keeping([]));
     if (room < 0)
         return { ...keeping([]), publishId: undefined };
-    return keeping(asManyAsFit(origin.attributes ?? [], room, (it) => bytesIn(revived(it))));
+    return keeping(asManyAsFit(resendable(message), room, (it) => bytesIn(revived(it))));
 }
 function sizeOf(message) {
     return attributesOf(message).reduce((bytes, it) => bytes + bytesIn(it), bodySizeOf(message));
@@ -346,12 +346,15 @@ function attributesOf(message) {
     const headers = Object.entries(headersOf(message))
         .filter(([name, value]) => value !== '' && !Object.hasOwn(own, name))
         .map(([name, value]) => [name, text(value)]);
-    return [...Object.entries(own), ...headers.concat(redrivenAttributes(message)).slice(0, room)];
+    return [
+        ...Object.entries(own),
+        ...headers.concat(resendable(message).map(revived)).slice(0, room),
+    ];
 }
 /** SNS may add attributes with AWS's own prefixes, which SQS refuses from a sender. */
-function redrivenAttributes({ redriveOptions }) {
+function resendable({ redriveOptions }) {
     const { attributes = [] } = redriveOptions?.aws_sqs ?? {};
-    return attributes.filter(([name]) => !/^(aws|amazon)\./i.test(name)).map(revived);
+    return attributes.filter(([name]) => !/^(aws|amazon)\./i.test(name));
 }
 function revived([name, DataType, value]) {
     return DataType.startsWith('Binary')

@@ -1,8 +1,7 @@
 import { Outcome, Consumer } from './consumer.js';
 import { Transaction } from './consumer.js';
 import { Transport, OutgoingMessage, TransportLimits } from './producer.js';
-import { WorkerOptions } from '../shared/worker.js';
-import { Worker } from './bullmq.js';
+import { WorkerOptions, Worker } from '../shared/worker.js';
 import { Store } from './postgres.js';
 import { JobContext } from './consumer.js';
 import '../shared/contract-types.js';
@@ -114,5 +113,5 @@ interface TestContext extends JobContext {
 /** Makes a `ctx` for unit-testing a handler, with no consumer and no store. */
 declare function testContext(options?: TestContextOptions): TestContext;
 
-export { memoryStore, memoryTransport, memoryWorker, testContext };
+export { Worker, memoryStore, memoryTransport, memoryWorker, testContext };
 export type { MemoryMessage, MemoryStoreOptions, MemoryTransport, TestContext, TestContextOptions };

@@ -1,4 +1,4 @@
-import { shareAcrossCopies, LONGEST_SPAN_MS, encodeForPublish, anyJson, systemClock, LONGEST_TIMER_MS, onAbort, Waiters, emitWarning, InvalidMessageError, issueDetails } from './boundary.js';
+import { shareAcrossCopies, LONGEST_SPAN_MS, encodeForPublish, anyJson, tryDecodeForConsume, anyPayload, systemClock, LONGEST_TIMER_MS, onAbort, Waiters, emitWarning, InvalidMessageError, issueDetails } from './boundary.js';
 import crypto from 'node:crypto';
 
 // Control codes, line separators, lone surrogates, and the marks that reorder or hide text.
@@ -197,7 +197,16 @@ function canonicalHash(value) {
     return sha256(encodeForPublish(value, anyJson));
 }
 function jobKey(consumer, keyValues) {
-    return canonicalHash([consumer, ...keyValues]);
+    // A big integer counts as its digits, as it does in a contract's own key.
+    return canonicalHash([
+        consumer,
+        ...keyValues.map((it) => (typeof it === 'bigint' ? String(it) : it)),
+    ]);
+}
+/** The content hash that a message had while a contract still accepted it. */
+function contentHashOfRefused(body, { maxBytes }) {
+    const read = body.length > maxBytes ? undefined : tryDecodeForConsume(body, anyPayload);
+    return sha256(read?.ok ? encodeForPublish(read.value, anyPayload) : body);
 }
 /** The idempotency key that `ctx.once` hands to a provider: 64 hexadecimal digits. */
 function stepKey(job, step) {
@@ -326,6 +335,54 @@ function unlessAborted(work, signal) {
     });
 }
 
+const SDK = Symbol.for('opentelemetry.js.api.1');
+const SPAN = Symbol.for('OpenTelemetry Context Key SPAN');
+const NO_SDK = {};
+const PRODUCER_SPAN = 3;
+const CONSUMER_SPAN = 4;
+const FAILED = { code: 2 };
+/** The name of our tracer and our meter. */
+const SCOPE = 'queue-contract';
+/** In seconds, as the messaging conventions advise. The SDK's default buckets suit milliseconds. */
+const DURATION_BUCKETS = [
+    0.005, 0.01, 0.025, 0.05, 0.075, 0.1, 0.25, 0.5, 0.75, 1, 2.5, 5, 7.5, 10,
+];
+/** The SDK is looked up on each call, since it may be registered after this package has loaded. */
+function sdk() {
+    return globalThis[SDK] ?? NO_SDK;
+}
+function withActiveSpan(span, work) {
+    const { context } = sdk();
+    return context && span ? context.with(context.active().setValue(SPAN, span), work) : work();
+}
+const startUpSpans = new WeakSet();
+const activeSpan = () => sdk().context?.active().getValue(SPAN);
+/** A worker's callbacks inherit the span in which it was started, for as long as it runs. */
+function noteWorkerStart() {
+    const span = activeSpan();
+    if (span)
+        startUpSpans.add(span);
+}
+const isInStartUpSpan = () => startUpSpans.has(activeSpan());
+/** The active trace as propagation headers, such as `traceparent`. Empty when nothing is traced. */
+function currentTraceContext() {
+    const { context, propagation } = sdk();
+    const headers = {};
+    const set = (_, name, value) => Reflect.set(headers, name, value);
+    propagation?.inject(context?.active() ?? contextOf(new Map()), headers, { set });
+    return headers;
+}
+/** The span that sent these propagation headers. */
+function senderOf(headers) {
+    const getter = { keys: Object.keys, get: Reflect.get };
+    const extracted = sdk().propagation?.extract(contextOf(new Map()), headers, getter);
+    return extracted?.getValue(SPAN)?.spanContext();
+}
+function contextOf(values) {
+    const setValue = (key, value) => contextOf(new Map(values).set(key, value));
+    return { getValue: (key) => values.get(key), setValue, deleteValue: setValue };
+}
+
 function checkTransaction(transaction, what) {
     // TypeORM's objects have a `query` method too, but its result has a different form.
     const isTypeorm = 'createQueryBuilder' in Object(transaction) || 'manager' in Object(transaction);
@@ -412,43 +469,4 @@ function warnOfHook() {
     emitWarning('AUDIT_HOOK_FAILED', 'onAudit threw. No result is changed.');
 }
 
-const SDK = Symbol.for('opentelemetry.js.api.1');
-const SPAN = Symbol.for('OpenTelemetry Context Key SPAN');
-const NO_SDK = {};
-const PRODUCER_SPAN = 3;
-const CONSUMER_SPAN = 4;
-const FAILED = { code: 2 };
-/** The name of our tracer and our meter. */
-const SCOPE = 'queue-contract';
-/** In seconds, as the messaging conventions advise. The SDK's default buckets suit milliseconds. */
-const DURATION_BUCKETS = [
-    0.005, 0.01, 0.025, 0.05, 0.075, 0.1, 0.25, 0.5, 0.75, 1, 2.5, 5, 7.5, 10,
-];
-/** The SDK is looked up on each call, since it may be registered after this package has loaded. */
-function sdk() {
-    return globalThis[SDK] ?? NO_SDK;
-}
-function withActiveSpan(span, work) {
-    const { context } = sdk();
-    return context && span ? context.with(context.active().setValue(SPAN, span), work) : work();
-}
-/** The active trace as propagation headers, such as `traceparent`. Empty when nothing is traced. */
-function currentTraceContext() {
-    const { context, propagation } = sdk();
-    const headers = {};
-    const set = (_, name, value) => Reflect.set(headers, name, value);
-    propagation?.inject(context?.active() ?? contextOf(new Map()), headers, { set });
-    return headers;
-}
-/** The span that sent these propagation headers. */
-function senderOf(headers) {
-    const getter = { keys: Object.keys, get: Reflect.get };
-    const extracted = sdk().propagation?.extract(contextOf(new Map()), headers, getter);
-    return extracted?.getValue(SPAN)?.spanContext();
-}
-function contextOf(values) {
-    const setValue = (key, value) => contextOf(new Map(values).set(key, value));
-    return { getValue: (key) => values.get(key), setValue, deleteValue: setValue };
-}
-
-export { CONSUMER_SPAN, DURATION_BUCKETS, Deadline, FAILED, LeaseLostError, OutcomeUnknownError, PRODUCER_SPAN, RateLimitedError, RetryableError, SCOPE, Semaphore, SnoozeError, StoreError, TerminalError, TimeoutError, WorkerStoppedError, abortAtDeadline, awaitedBy, backoffMs, callAuditHook, checkTransaction, checkedSubjectHash, currentTraceContext, extended, is, isCode, jobKey, letterHash, maskedPathsOf, ownersOf, printable, retryAfterMs, sdk, senderOf, sha256, stepKey, subjectHash, tombstoneOf, unlessAborted, unrecordedEffect, withActiveSpan, withDeadline, withPublishes };
+export { CONSUMER_SPAN, DURATION_BUCKETS, Deadline, FAILED, LeaseLostError, OutcomeUnknownError, PRODUCER_SPAN, RateLimitedError, RetryableError, SCOPE, Semaphore, SnoozeError, StoreError, TerminalError, TimeoutError, WorkerStoppedError, abortAtDeadline, awaitedBy, backoffMs, callAuditHook, checkTransaction, checkedSubjectHash, contentHashOfRefused, currentTraceContext, extended, is, isCode, isInStartUpSpan, jobKey, letterHash, maskedPathsOf, noteWorkerStart, ownersOf, printable, retryAfterMs, sdk, senderOf, sha256, stepKey, subjectHash, tombstoneOf, unlessAborted, unrecordedEffect, withActiveSpan, withDeadline, withPublishes };

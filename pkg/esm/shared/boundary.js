@@ -162,6 +162,67 @@ function isOrdinaryKey(key) {
     return !isIndexAbove(HIGHEST_DENSE_INDEX, key) && !isReserved(key);
 }
 
+// The scanner's tokens, which src/json/tape.rs defines. Each token is four 32-bit words. The first
+// word holds its kind and, for an object, the slot of its shape. A shape is a list of keys that the
+// scanner has learned.
+const TOKEN_WORDS = 4;
+/** A key token of this kind marks a member that is to be left out. */
+const NULL$1 = 0;
+const INTEGER$1 = 3;
+const DECIMAL = 4;
+const ASCII = 5;
+const ARRAY$1 = 8;
+const OBJECT$1 = 9;
+
+// Generates the code that builds the objects of one shape. That code calls a `ValueBuilder`.
+/**
+ * Generates a constructor for one shape, which is several times faster than adding the keys one by
+ * one. For each member, the code first tries the kind of value that the member had when the shape
+ * was learned. Keys are escaped as JSON strings, so a message cannot inject code.
+ */
+function constructorFor(members, usesSpellers) {
+    const kept = members.flatMap(({ key }, index) => (key === undefined ? [] : [{ key, index }]));
+    if (kept.some(({ key }) => isReserved(key)))
+        return undefined;
+    const reads = members.slice(0, (kept.at(-1)?.index ?? -1) + 1).map(({ key, kind }, index) => {
+        const skip = `at=builder.after(at)+${TOKEN_WORDS};`;
+        if (key === undefined)
+            return skip;
+        const usual = usualRead(kind, usesSpellers);
+        const any = `{var value${index}=builder.read(at);${skip}}`;
+        return usual
+            ? `if(${usual.if}){value${index}=${usual.value};at+=${2 * TOKEN_WORDS}}else${any}`
+            : any;
+    });
+    const values = kept.map(({ index }) => `value${index}`);
+    const keys = kept.map(({ key }) => key);
+    const literal = `{${keys.map((key, index) => `${JSON.stringify(key)}:${values[index]}`)}}`;
+    const { prelude, object } = usesSpellers || !keys.every(isOrdinaryKey)
+        ? { prelude: '', object: literal }
+        : plainObjectCode(keys, values);
+    const body = `${prelude}
+    return (builder,at)=>{
+      const {words,view}=builder.memory;at+=${2 * TOKEN_WORDS};${reads.join('')}
+      return ${object}}`;
+    return generate('spellers', body)?.(spellers);
+}
+function usualRead(kind, usesSpellers) {
+    if (kind === INTEGER$1 || kind === DECIMAL) {
+        return {
+            if: `words[at]===${INTEGER$1}||words[at]===${DECIMAL}`,
+            value: 'builder.readNumber(at)',
+        };
+    }
+    if (kind !== ASCII)
+        return undefined;
+    if (!usesSpellers)
+        return { if: `words[at]===${ASCII}`, value: 'builder.readAscii(at)' };
+    return {
+        if: `words[at]===${ASCII}&&words[at+3]<=${LONGEST_SPELLED}`,
+        value: 'spellers[words[at+3]](view,builder.message+words[at+2])',
+    };
+}
+
 /**
  * Text is copied out of WebAssembly memory in windows of this many characters, and short strings
  * are slices of a window. A slice keeps its window alive, so the window's size limits how much
@@ -173,7 +234,6 @@ const WINDOW = 1024;
  * call into Node.
  */
 const SHORT_MESSAGE = 160;
-const TOKEN_WORDS = 4;
 const LITERALS = [null, false, true];
 /** From this many keys on, V8 keeps an object as a hash table. */
 const TABLE_KEYS = 128;
@@ -189,13 +249,6 @@ const CLOSING_BRACE = 0x7d;
  */
 const NUMBER_PAIR = [0.5, 0.5];
 const HIGHEST_INDEX = 2 ** 32 - 2;
-/** A key token of this kind marks a member that is to be left out. */
-const NULL$1 = 0;
-const INTEGER$1 = 3;
-const DECIMAL = 4;
-const ASCII = 5;
-const ARRAY$1 = 8;
-const OBJECT$1 = 9;
 /**
  * Each WebAssembly instance has one builder. The members are not `#private`, because that would
  * make the methods too large for V8 to inline into the generated constructors.
@@ -484,53 +537,6 @@ class ValueBuilder {
         (isRoot ? this.rootConstructors : this.constructors)[words[object] >>> 16] = construct;
         return construct;
     }
-}
-/**
- * Generates a constructor for one shape, which is several times faster than adding the keys one by
- * one. For each member, the code first tries the kind of value that the member had when the shape
- * was learned. Keys are escaped as JSON strings, so a message cannot inject code.
- */
-function constructorFor(members, usesSpellers) {
-    const kept = members.flatMap(({ key }, index) => (key === undefined ? [] : [{ key, index }]));
-    if (kept.some(({ key }) => isReserved(key)))
-        return undefined;
-    const reads = members.slice(0, (kept.at(-1)?.index ?? -1) + 1).map(({ key, kind }, index) => {
-        const skip = `at=builder.after(at)+${TOKEN_WORDS};`;
-        if (key === undefined)
-            return skip;
-        const usual = usualRead(kind, usesSpellers);
-        const any = `{var value${index}=builder.read(at);${skip}}`;
-        return usual
-            ? `if(${usual.if}){value${index}=${usual.value};at+=${2 * TOKEN_WORDS}}else${any}`
-            : any;
-    });
-    const values = kept.map(({ index }) => `value${index}`);
-    const keys = kept.map(({ key }) => key);
-    const literal = `{${keys.map((key, index) => `${JSON.stringify(key)}:${values[index]}`)}}`;
-    const { prelude, object } = usesSpellers || !keys.every(isOrdinaryKey)
-        ? { prelude: '', object: literal }
-        : plainObjectCode(keys, values);
-    const body = `${prelude}
-    return (builder,at)=>{
-      const {words,view}=builder.memory;at+=${2 * TOKEN_WORDS};${reads.join('')}
-      return ${object}}`;
-    return generate('spellers', body)?.(spellers);
-}
-function usualRead(kind, usesSpellers) {
-    if (kind === INTEGER$1 || kind === DECIMAL) {
-        return {
-            if: `words[at]===${INTEGER$1}||words[at]===${DECIMAL}`,
-            value: 'builder.readNumber(at)',
-        };
-    }
-    if (kind !== ASCII)
-        return undefined;
-    if (!usesSpellers)
-        return { if: `words[at]===${ASCII}`, value: 'builder.readAscii(at)' };
-    return {
-        if: `words[at]===${ASCII}&&words[at+3]<=${LONGEST_SPELLED}`,
-        value: 'spellers[words[at+3]](view,builder.message+words[at+2])',
-    };
 }
 /**
  * If `key` is an index that would make V8 allocate a long array, this forces V8 to keep the

@@ -1,5 +1,5 @@
-import { checkCatalog, openLayers, decodeJob, AsynchronousSchemaError, identifyUnchecked, InvalidMessageError, issueDetails, tryDecodeForConsume, anyPayload, encodeForPublish, bytesOf, NO_IDENTITY, refuseUnknown, checkName, checkStore, optionalFunction, checkEnvelope, optionalObject, bindingOf, wholeNumber, spanMs, shareAcrossCopies, sleep, emitWarning, ContractDefinitionError, systemClock, unwrapEnvelope } from './boundary.js';
-import { sha256, letterHash, subjectHash, TerminalError, tombstoneOf, backoffMs, isCode, is, SnoozeError, WorkerStoppedError, StoreError, LeaseLostError, RateLimitedError, RetryableError, withDeadline, extended, unrecordedEffect, OutcomeUnknownError, stepKey, checkTransaction, TimeoutError, callAuditHook, sdk, SCOPE, senderOf, CONSUMER_SPAN, withActiveSpan, FAILED, DURATION_BUCKETS, jobKey } from './basics.js';
+import { checkCatalog, openLayers, decodeJob, AsynchronousSchemaError, identifyUnchecked, InvalidMessageError, issueDetails, bindingOf, bytesOf, NO_IDENTITY, refuseUnknown, checkName, checkStore, optionalFunction, checkEnvelope, optionalObject, wholeNumber, spanMs, shareAcrossCopies, sleep, emitWarning, ContractDefinitionError, systemClock, unwrapEnvelope } from './boundary.js';
+import { contentHashOfRefused, sha256, letterHash, subjectHash, TerminalError, tombstoneOf, backoffMs, isCode, is, SnoozeError, WorkerStoppedError, StoreError, LeaseLostError, RateLimitedError, RetryableError, withDeadline, extended, unrecordedEffect, OutcomeUnknownError, stepKey, checkTransaction, TimeoutError, callAuditHook, sdk, SCOPE, senderOf, isInStartUpSpan, CONSUMER_SPAN, withActiveSpan, FAILED, DURATION_BUCKETS, jobKey } from './basics.js';
 import { keyOfRefused, KeyError, keyOf, spelledKeyOf, occurrenceOf, keyToCarry, asLabel, MAX_KEPT_BYTES, ownNameIn, checkRetention, offloaderOf, auditEntryOf, fromStored, asStoredName, runsAnonymously, contentHashesOf, toStored, ownActivity, CONDITIONS, anonymousId, FAILURES_IN_A_ROW, isKeyless, publishIdOf, CorrectionError } from './store.js';
 import { PULSE_MS } from './transport.js';
 
@@ -102,11 +102,6 @@ function readMessage(received, settings) {
         contentHash: key === undefined ? undefined : contentHashOfRefused(body, contract),
     });
 }
-/** The hash that the message had while a contract still accepted it. */
-function contentHashOfRefused(body, { maxBytes }) {
-    const read = body.length > maxBytes ? undefined : tryDecodeForConsume(body, anyPayload);
-    return sha256(read?.ok ? encodeForPublish(read.value, anyPayload) : body);
-}
 function validMessage(received, settings, decoded) {
     const { inner: body, delivery } = received;
     const { identity, content, comparable, spelledComparable } = decoded;
@@ -118,6 +113,9 @@ function validMessage(received, settings, decoded) {
         job: decoded.value,
         contentHash,
         comparableHash: comparable === content ? contentHash : sha256(comparable),
+        // Only ignored fields and a default version make these two texts differ.
+        lacksVersion: spelledComparable !== content &&
+            !bindingOf(settings.contract).settings.conflictIgnores?.length,
         asSpelled: spelledKey ? describe$1(received, settings, identity, spelledKey) : undefined,
         spelledComparableHash: spelledComparable === comparable ? undefined : sha256(spelledComparable),
     });
@@ -376,11 +374,12 @@ function respondTo(error, { attempt, deferrals, ageMs }, { retry, clock, isTermi
     // The transaction may have conflicted with the store's own writes, so no attempt is used up.
     if (hasTransacted &&
         !isTooOld &&
-        collectFromCauses(error, codeOf).some((code) => SERIALIZATION_FAILURE_CODES.includes(code))) {
+        collectFromCauses(error, isSerializationFailure).includes(true)) {
         const policy = { baseMs: Math.min(retry.baseMs, FIRST_WAIT_AFTER_RACE_MS), maxMs: retry.maxMs };
         return defer('SERIALIZATION_FAILURE', backoffMs(deferrals + 1, policy, clock.random));
     }
-    if (!is(error, RetryableError) && (holds(isUnrecoverable, error) || holds(isTerminal, error))) {
+    const finalTests = [isUnrecoverable, control?.isFinal, isTerminal];
+    if (!is(error, RetryableError) && finalTests.some((test) => holds(test, error))) {
         return { action: 'dead-letter', reason: 'TERMINAL_ERROR' };
     }
     if (attempt >= retry.maxAttempts || isTooOld)
@@ -388,6 +387,12 @@ function respondTo(error, { attempt, deferrals, ageMs }, { retry, clock, isTermi
     const askedMs = is(error, RetryableError) ? error.delayMs : undefined;
     const delayMs = askedMs ?? Math.min(backoff(attempt), Math.ceil(retry.maxAgeMs - ageMs));
     return { action: 'retry', delayMs };
+}
+/** Prisma gives a raw query's errors one code of its own, and keeps the SQLSTATE further in. */
+function isSerializationFailure(error) {
+    const { code, originalCode, meta } = Object(error);
+    const codes = [code, originalCode, meta?.code, meta?.driverAdapterError?.cause?.originalCode];
+    return codes.some((it) => SERIALIZATION_FAILURE_CODES.includes(it));
 }
 /**
  * Calls a user's predicate on an error. A predicate that throws or returns a promise counts as
@@ -1324,6 +1329,7 @@ class JobRun extends DeliveryRun {
             formerNames: contract.formerNames,
             jobType: letter.jobType && asStoredName(letter.jobType),
             spelledComparableHash,
+            lacksVersion: this.message.lacksVersion,
             contentHash,
             comparableHash,
             origin: this.origin,
@@ -1648,6 +1654,7 @@ function observe(consumer, delivery, heart) {
         const name = delivery.destination ? `process ${delivery.destination}` : 'process';
         const span = trace?.getTracer(SCOPE).startSpan(name, {
             kind: CONSUMER_SPAN,
+            root: isInStartUpSpan(),
             attributes: common,
             links: producer ? [{ context: producer }] : [],
         });
@@ -1880,7 +1887,7 @@ class Heart {
         const now = clock.monotonic();
         this.worker ??= clock.uuid();
         return {
-            ...{ consumer, worker: this.worker, now, routes: this.routes },
+            ...{ consumer, worker: this.worker, now, routes: this.routes, router: this.router },
             life: this.#runningWorkers === undefined
                 ? undefined
                 : this.#runningWorkers > 0
@@ -2285,7 +2292,7 @@ function routesOfConsumers(given) {
     for (const [type, consumer] of Object.entries(given ?? {})) {
         const route = stateOf(consumer);
         if (!route)
-            throw new TypeError(`The route '${type}' must come from createConsumer().`);
+            throw new TypeError(`The route '${type}' must come from createConsumer(), in this same copy of the package.`);
         routes.set(type, route);
     }
     if (routes.size > 0)
@@ -2381,6 +2388,8 @@ function routerOf(own, routes, routing) {
     const onSameStore = members.filter(({ settings }) => settings.records === own.records);
     const links = [...new Set([state, ...onSameStore].map(({ link }) => link))];
     state.heart.routes = onSameStore.map(({ settings }) => settings.name);
+    for (const { heart } of onSameStore)
+        heart.router ??= own.name;
     state.heart.worker = state.settings.clock.uuid();
     for (const { heart } of members)
         heart.worker ??= state.heart.worker;

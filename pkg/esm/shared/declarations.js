@@ -1,5 +1,5 @@
 import { tryDecodeForConsume, anyJson, child, tryEncodeForPublish, defineContract, readField, MAX_MESSAGE_BYTES, encodeForPublish } from './boundary.js';
-import { strayTextHint, fileError, cached, isMembers } from './files.js';
+import { strayTextHint, fileError, parseLocation, cached, isMembers } from './files.js';
 import { count, readVersions, mergeEqualDefinitions, unionOf, plainLines, partsOf } from './read-contract.js';
 import { writeFile, realpath, stat, readFile } from 'node:fs/promises';
 import { printable } from './basics.js';
@@ -299,7 +299,7 @@ async function save(text, { out, facts, output, mustBeNew, input }) {
     await output.result({ ...facts, file: out }, [`Wrote ${out}`]);
 }
 async function refuseToReplace(out, input, text) {
-    const paths = [out, input.replace(/#[^#]*$/, '')];
+    const paths = [out, parseLocation(input).path];
     const [target, source] = await Promise.all(paths.map((it) => realpath(it).catch(() => { })));
     if (target === undefined)
         return;

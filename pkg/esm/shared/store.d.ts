@@ -1028,13 +1028,6 @@ interface Corrected {
      */
     readonly notCompared: string[];
 }
-/** Why a correction was refused. Later releases may add values. */
-type CorrectionCode = 'NOT_OPEN' | 'UNCERTAIN_STEP' | 'WRONG_CONSUMER' | 'UNKNOWN_TYPE' | 'KEY_CHANGED' | 'KEY_TAKEN' | 'SUBJECT_CHANGED' | 'ERASED' | 'REFUSED_BY_BROKER';
-/** Why a corrected body was not sent. Its message holds no value from the payload. */
-declare class CorrectionError extends Error {
-    readonly code: CorrectionCode;
-    constructor(code: CorrectionCode, message: string);
-}
 
 /** The options of `store.erase`. */
 interface EraseOptions extends ActionOptions {
@@ -1222,6 +1215,11 @@ interface Resolution extends Pick<ActionOptions, 'actor'> {
      * undefined.
      */
     readonly result?: unknown;
+    /**
+     * The letter's `lastSeenAt` when you asked the provider. If the job has failed again since then,
+     * the answer is about an earlier call, and is not recorded.
+     */
+    readonly asOf?: Date | undefined;
 }
 /** The result of `store.deadLetters.resolveAll`. */
 interface ResolveReport {
@@ -1232,7 +1230,7 @@ interface ResolveReport {
     /** The letters that were left unchanged. Later releases may add reasons. */
     readonly skipped: {
         readonly id: string;
-        readonly reason: 'SEVERAL_STEPS' | 'NO_LONGER_UNCERTAIN';
+        readonly reason: 'SEVERAL_STEPS' | 'NO_LONGER_UNCERTAIN' | 'FAILED_AGAIN';
         readonly detail?: string;
     }[];
 }
@@ -1389,5 +1387,5 @@ declare function createStore(adapter: StoreAdapter,
 /** @internal The clock paces a redrive, and ends the default span of `outcomes`. */
 clock?: Clock): Store;
 
-export { CorrectionError, EVERY_OPEN, MOST_OVERDUE_SHOWN, OUTCOME_EVENTS, StatusSheet, causeOf, compact, createStore, groupsOf, isSelected, isUnfinished, jobAt, letterAt, stepAt };
+export { EVERY_OPEN, MOST_OVERDUE_SHOWN, OUTCOME_EVENTS, StatusSheet, causeOf, compact, createStore, groupsOf, isSelected, isUnfinished, jobAt, letterAt, stepAt };
 export type { ActionOptions, Activity, AuditRecord, Cause, Change, ConsumerHealth, ConsumerStatus, ConsumerStore, Correction, DeadLetter, DeadLetterFilter, DeadLetterGroup, DeadLetterState, Erased, Expiry, Found, HistoryEvent, JobHistory, JobQuery, JobRecord, JobState, LetterChange, LetterContent, LetterPlaces, LetterRecord, MessageRecord, MigrationProgress, Outbox, OutboxOptions, OutcomeCounts, OutcomeTally, OutcomesQuery, Page, PayloadContent, PayloadRecords, Pruned, PulseRecords, RedriveReport, RelayOptions, Resolution, ResolveReport, Retention, SearchResult, Selection, StatusQuery, StepRecord, Store, StoreAdapter, StoredGroup, Time, TrailEvent, Wanted, Written };

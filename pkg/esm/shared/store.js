@@ -1,5 +1,5 @@
-import { optionalObject, refuseUnknown, checkName, hasWholeKey, decodeJob, unwrapEnvelope, keyFields, bindingOf, subjectField, optionalType, systemClock, sleep, decodeForConsume, anyJson, encodeForPublish, tagOf, wholeNumber, tryDecodeForConsume, checkStore, optionalFunction, shareAcrossCopies, bytesOf as bytesOf$1, checkEnvelope, spanMs } from './boundary.js';
-import { extended, sha256, jobKey, subjectHash, checkedSubjectHash, tombstoneOf, StoreError, stepKey, ownersOf, TerminalError, LeaseLostError, backoffMs, letterHash } from './basics.js';
+import { optionalObject, refuseUnknown, checkName, hasWholeKey, bindingOf, decodeForConsume, anyPayload, decodeJob, unwrapEnvelope, keyFields, subjectField, shareAcrossCopies, systemClock, sleep, tagOf, anyJson, encodeForPublish, optionalType, wholeNumber, tryDecodeForConsume, checkStore, optionalFunction, bytesOf as bytesOf$1, checkEnvelope, spanMs } from './boundary.js';
+import { extended, sha256, jobKey, contentHashOfRefused, subjectHash, tombstoneOf, StoreError, checkedSubjectHash, stepKey, ownersOf, TerminalError, LeaseLostError, backoffMs, letterHash } from './basics.js';
 import { isDeepStrictEqual } from 'node:util';
 import { isDate, isMap, isSet, isUint8Array } from 'node:util/types';
 import { sizeFor, TransportError, Sender, DEFAULT_SEND_POLICY, reporter, Batcher, beyondLimits, PULSE_MS } from './transport.js';
@@ -61,6 +61,10 @@ function letterAt(letter, now) {
 function compact(record) {
     const members = Object.entries(record).filter(([, value]) => value !== undefined);
     return Object.fromEntries(members);
+}
+/** Whether a job is unfinished, and no worker holds it. */
+function isUnattended({ state, dueAt }, now) {
+    return state === 'waiting' || (state === 'running' && dueAt <= now);
 }
 
 // What the calls by which an operator changes the store have in common.
@@ -163,7 +167,7 @@ function keyIfWhole(delivery, rule, message) {
     try {
         // `key` gets the message as it was sent, so that changing a transform or an upgrade changes no
         // key.
-        const values = rule.key(JSON.parse(new TextDecoder().decode(message.body)), delivery);
+        const values = rule.key(asSent(message), delivery);
         if (!Array.isArray(values) || values.length === 0)
             throw new TypeError('`key` did not return a non-empty array.');
         return hashed(values, delivery, rule);
@@ -173,6 +177,11 @@ function keyIfWhole(delivery, rule, message) {
             throw cause;
         throw new KeyError('`key` must return one or more JSON values.', { cause });
     }
+}
+function asSent({ body, contract }) {
+    if (bindingOf(contract).settings.bigIntegers)
+        return decodeForConsume(body, anyPayload);
+    return JSON.parse(new TextDecoder().decode(body));
 }
 /** The key of a refused message, or undefined if part of it is missing or invalid. */
 function keyOfRefused(delivery, rule, message) {
@@ -217,16 +226,19 @@ function compareBodies(original, corrected, route, outer, recorded) {
     const before = readOriginal(original, route, outer, recorded);
     const keyChange = (route.key ? changeInKeyFunction : changeInKeyFields)(before, after, route);
     const change = keyChange ?? changeInSubject(before, after, route);
-    return { job, key, change, notCompared: unreadableIn(before, route) };
-}
-/** Lists the key and subject fields for which the original body has no valid value. */
-function unreadableIn(before, route) {
-    const { settings } = bindingOf(route.contract);
-    const { version } = before.identity;
-    const fieldsOfKey = route.key ? [] : (keyFields(settings, version) ?? []);
-    const fields = new Set([...fieldsOfKey, subjectField(settings, version) ?? []].flat());
+    const fields = identityFields(before, route);
     const lacksKey = route.key && !keyByFunction(before, route);
-    return [...(lacksKey ? ['key'] : []), ...[...fields].filter(before.mayChange)];
+    const notCompared = [...(lacksKey ? ['key'] : []), ...fields.filter(before.mayChange)];
+    const lacksIdentity = fields.length > 0 && fields.every((it) => before.identity.missing.includes(it));
+    const originalHash = contentHashOfRefused(before.body, route.contract);
+    const spelledKey = spelledKeyOf(delivery, route, job.identity);
+    return { job, key, spelledKey, change, notCompared, lacksIdentity, originalHash };
+}
+/** Lists the fields that hold the original's key and subject. */
+function identityFields({ identity: { version } }, route) {
+    const { settings } = bindingOf(route.contract);
+    const fieldsOfKey = route.key ? [] : (keyFields(settings, version) ?? []);
+    return [...new Set([...fieldsOfKey, subjectField(settings, version) ?? []].flat())];
 }
 function keyByFunction({ delivery, ...message }, route) {
     const { contract } = route;
@@ -295,211 +307,16 @@ function changeInSubject(before, after, route) {
     return { code: 'SUBJECT_CHANGED', message: `${field} is the job's subject, and must stay.` };
 }
 
-const OPTIONAL_MEMBERS = [
-    'path',
-    'version',
-    'type',
-    'errorName',
-    'errorCode',
-    'httpStatus',
-    'router',
-];
-const CAUSE_MEMBERS = ['consumer', 'reason', ...OPTIONAL_MEMBERS];
-/** Returns the cause by which a dead letter is grouped. Its `path` is that of the first issue. */
-function causeOf(letter) {
-    const { consumer, reason, issues, version, type, error, router } = letter;
-    return {
-        consumer,
-        reason,
-        path: issues[0]?.path ?? null,
-        version: version ?? null,
-        type: type ?? null,
-        errorName: error?.name ?? null,
-        errorCode: error?.code ?? null,
-        httpStatus: error?.httpStatus ?? null,
-        router: router ?? null,
-    };
-}
-/**
- * Names the consumers and routers that received these letters' messages. Each has its own queue.
- */
-function receiversOf(groups) {
-    // A letter has no router if it was stored before its consumer became a router's route.
-    const routers = new Map(groups.filter(({ router }) => router).map((it) => [it.consumer, it.router]));
-    const names = groups.map(({ consumer, router }) => router ?? routers.get(consumer) ?? consumer);
-    return [...new Set(names)].sort();
-}
-/**
- * Groups dead letters by cause, for an adapter that cannot do so in its database. Pass the letters
- * in ascending order of id.
- */
-function groupsOf(letters) {
-    const groups = new Map();
-    for (const letter of letters) {
-        const [lastId, newestAt] = [letter.id, new Date(letter.createdAt)];
-        const cause = causeOf(letter);
-        const name = JSON.stringify(cause);
-        const { count = 0, oldestAt = newestAt, lastSeenAt: seen = 0 } = groups.get(name) ?? {};
-        const lastSeenAt = new Date(Math.max(Number(seen), letter.lastSeenAt));
-        groups.set(name, { ...cause, count: count + 1, oldestAt, newestAt, lastSeenAt, lastId });
-    }
-    return [...groups.values()];
-}
-
-/** The most characters of a message id or a job type that a store keeps. */
-const MAX_LABEL_LENGTH = 256;
-/**
- * Truncates a label without splitting a surrogate pair. Half a character would not survive a round
- * trip through a URL or a terminal.
- */
-function asLabel(text) {
-    return text?.slice(0, MAX_LABEL_LENGTH).replace(/\p{Cs}$/u, '');
-}
-/** A claim's entry has no attempt or reason, because only the store's answer gives them. */
-function auditEntryOf(command) {
-    switch (command.type) {
-        case 'claim':
-            return { event: 'claimed' };
-        case 'complete': {
-            const { attempt, error } = command;
-            return { event: 'completed', attempt, reason: error && 'RESULT_NOT_STORED', error };
-        }
-        case 'retry': {
-            const { attempt, delayMs, error } = command;
-            return { event: 'retry', attempt, delayMs, error };
-        }
-        case 'deadLetter': {
-            const { attempt, reason, error, letter } = command;
-            const paths = letter.issues?.map((issue) => issue.path);
-            return { event: 'dead-lettered', attempt, reason, error, paths };
-        }
-        default: {
-            const { attempt, reason, delayMs, error } = command;
-            const event = command.type === 'note' ? command.status : 'deferred';
-            return { event, attempt, reason, delayMs, error };
-        }
+/** Why a corrected body was not sent. Its message holds no value from the payload. */
+class CorrectionError extends Error {
+    constructor(code, message) {
+        super(message);
+        this.code = code;
     }
 }
-/**
- * Escapes a name that holds a NUL or a lone surrogate, which a database's text type may not be able
- * to store. The name can then be compared with its stored form.
- */
-function asStoredName(name) {
-    return /[\0\p{Cs}]/u.test(name) ? JSON.stringify(name).slice(1, -1) : name;
-}
-
-function selectionOf(filter) {
-    if (typeof filter !== 'object' || filter === null || Array.isArray(filter)) {
-        throw new TypeError("A filter is an object, such as { ids: ['42'] } or { reason: 'KEY_CONFLICT' }.");
-    }
-    const { ids, throughId, uncertain, subject, since, until, ...cause } = filter;
-    // A null is more likely to come from a failed lookup than to mean "letters without this member".
-    const [nullMember] = Object.entries(filter).find(([, value]) => value === null) ?? [];
-    if (nullMember)
-        throw new TypeError(`${nullMember} must not be null.`);
-    if (ids !== undefined && !Array.isArray(ids))
-        throw new TypeError('ids must be an array.');
-    if (uncertain !== undefined && typeof uncertain !== 'boolean') {
-        throw new TypeError('uncertain must be true or false.');
-    }
-    for (const date of [since, until]) {
-        if (date !== undefined && !Number.isFinite(date.getTime?.())) {
-            throw new TypeError('since and until must be valid Dates.');
-        }
-    }
-    return {
-        ...wantedCause(cause),
-        ids: ids?.map(checkId),
-        throughId: throughId === undefined ? undefined : checkId(throughId),
-        uncertain,
-        subjectHash: subject === undefined ? undefined : checkedSubjectHash(subject),
-        since: since?.getTime(),
-        until: until?.getTime(),
-    };
-}
-function wantedCause({ without = [], ...cause }) {
-    const { consumer, router, reason, path, version, type, ...ofError } = cause;
-    const { errorName, errorCode, httpStatus, ...rest } = ofError;
-    refuseUnknown(rest, 'A dead letter filter');
-    for (const [name, text] of Object.entries({ consumer, router, reason, path })) {
-        optionalType(text, 'string', name);
-    }
-    for (const [name, text] of Object.entries({ type, errorName, errorCode })) {
-        if (text !== undefined && typeof text !== 'string') {
-            throw new TypeError(`${name} must be a string.`);
-        }
-    }
-    for (const [name, number] of Object.entries({ version, httpStatus })) {
-        if (number !== undefined && !Number.isSafeInteger(number)) {
-            throw new TypeError(`${name} must be a whole number.`);
-        }
-    }
-    if (!Array.isArray(without) || !without.every((name) => OPTIONAL_MEMBERS.includes(name))) {
-        throw new TypeError(`without must list some of ${OPTIONAL_MEMBERS.join(', ')}.`);
-    }
-    const given = OPTIONAL_MEMBERS.find((name) => without.includes(name) && cause[name] !== undefined);
-    if (given)
-        throw new TypeError(`A filter cannot both give ${given} and be without it.`);
-    return {
-        ...cause,
-        type: asLabel(type),
-        ...Object.fromEntries(without.map((name) => [name, null])),
-    };
-}
-/**
- * Validates the filter of a call that changes records. An undefined member is refused, because a
- * caller's failed lookup must not widen the filter.
- */
-function exactSelectionOf(filter, call) {
-    const selection = selectionOf(filter);
-    const [undefinedMember] = Object.entries(filter).find(([, value]) => value === undefined) ?? [];
-    if (undefinedMember === undefined)
-        return selection;
-    throw new TypeError(`${call}'s filter has ${undefinedMember} as undefined. Give it a value, or leave it out.`);
-}
-/**
- * Validates the filter of a call that cannot be undone. An empty filter is refused too, because a
- * forgotten filter must not select every dead letter.
- */
-function narrowSelectionOf(filter, call) {
-    const selection = exactSelectionOf(filter, call);
-    if (Object.values(selection).some((value) => value !== undefined))
-        return selection;
-    throw new TypeError(`${call} needs a filter. For all dead letters, pass { until: new Date() }.`);
-}
-/** Validates a dead letter's id, and returns it without leading zeros. */
-function checkId(id) {
-    if (/^\d{1,18}$/.test(id))
-        return String(BigInt(id));
-    throw new TypeError("A dead letter's id is made of digits, such as '42'.");
-}
-/** A page that holds every open dead letter, the oldest first. */
-const EVERY_OPEN = {
-    state: 'open',
-    isNewestFirst: false,
-    after: undefined,
-    limit: Infinity,
-};
-/** A router's name selects the letters of its routes too. */
-function hasCause(cause, wanted) {
-    return CAUSE_MEMBERS.every((name) => wanted[name] === undefined ||
-        wanted[name] === cause[name] ||
-        (name === 'consumer' && wanted.consumer === cause.router));
-}
-/** Whether a dead letter matches a selection, for an adapter that filters in JavaScript. */
-function isSelected(letter, selection) {
-    const { ids, throughId, jobKeys, subjectHash, uncertain, isOwnerless } = selection;
-    const { since = -Infinity, until = Infinity, seenUntil = Infinity } = selection;
-    return (hasCause(causeOf(letter), selection) &&
-        (ids === undefined || ids.includes(letter.id)) &&
-        (throughId === undefined || BigInt(letter.id) <= BigInt(throughId)) &&
-        (jobKeys === undefined || jobKeys.includes(letter.jobKey)) &&
-        (subjectHash === undefined || letter.subjectHashes.includes(subjectHash)) &&
-        (uncertain === undefined || uncertain === letter.isUncertain) &&
-        (isOwnerless === undefined || letter.isOwnerless) &&
-        letter.createdAt >= since &&
-        letter.createdAt < until &&
-        letter.lastSeenAt <= seenUntil);
+shareAcrossCopies(CorrectionError, 'CorrectionError');
+function jobIsBusy(id) {
+    return new CorrectionError('KEY_TAKEN', `The job of dead letter ${id} is being worked on. Look at it again later.`);
 }
 
 // Lets concurrent calls share one round trip, and therefore one commit. A batch holds the calls
@@ -596,6 +413,48 @@ class Batches {
         this.#waiting.unshift(...later);
         return batch;
     }
+}
+
+/** The most characters of a message id or a job type that a store keeps. */
+const MAX_LABEL_LENGTH = 256;
+/**
+ * Truncates a label without splitting a surrogate pair. Half a character would not survive a round
+ * trip through a URL or a terminal.
+ */
+function asLabel(text) {
+    return text?.slice(0, MAX_LABEL_LENGTH).replace(/\p{Cs}$/u, '');
+}
+/** A claim's entry has no attempt or reason, because only the store's answer gives them. */
+function auditEntryOf(command) {
+    switch (command.type) {
+        case 'claim':
+            return { event: 'claimed' };
+        case 'complete': {
+            const { attempt, error } = command;
+            return { event: 'completed', attempt, reason: error && 'RESULT_NOT_STORED', error };
+        }
+        case 'retry': {
+            const { attempt, delayMs, error } = command;
+            return { event: 'retry', attempt, delayMs, error };
+        }
+        case 'deadLetter': {
+            const { attempt, reason, error, letter } = command;
+            const paths = letter.issues?.map((issue) => issue.path);
+            return { event: 'dead-lettered', attempt, reason, error, paths };
+        }
+        default: {
+            const { attempt, reason, delayMs, error } = command;
+            const event = command.type === 'note' ? command.status : 'deferred';
+            return { event, attempt, reason, delayMs, error };
+        }
+    }
+}
+/**
+ * Escapes a name that holds a NUL or a lone surrogate, which a database's text type may not be able
+ * to store. The name can then be compared with its stored form.
+ */
+function asStoredName(name) {
+    return /[\0\p{Cs}]/u.test(name) ? JSON.stringify(name).slice(1, -1) : name;
 }
 
 const NOTHING_KNOWN = { wanted: {} };
@@ -869,11 +728,15 @@ function findConflict(known, job, command) {
     // A message never conflicts with itself, even if its handler has edited it.
     const hasSameContent = isSameMessage(job, command) ||
         [contentHash, comparableHash, spelledComparableHash].some((it) => contentHashes.includes(it));
-    const isOurs = (name) => name === command.contract || command.formerNames?.includes(name);
+    const isFormer = (name) => command.formerNames?.includes(name);
+    const isOurs = (name) => name === command.contract || isFormer(name);
     const otherContract = contract === undefined || isOurs(contract) ? undefined : contract;
-    const isOtherType = type !== undefined && (command.jobType ?? type) !== type;
+    // In a catalog a contract is named by its type, so a rename of one is a rename of both.
+    const isRenamed = type !== undefined && isFormer(type) && command.jobType === command.contract;
+    const isOtherType = type !== undefined && (command.jobType ?? type) !== type && !isRenamed;
     const conflict = { answer: { found: 'conflict', otherContract, isOtherType } };
-    const isComparable = !command.ignoresConflicts && version === command.message.version;
+    const isSameVersion = version === command.message.version || (version === undefined && command.lacksVersion);
+    const isComparable = !command.ignoresConflicts && isSameVersion;
     if (isOtherType || (isComparable && !hasSameContent))
         return conflict;
     if (otherContract === undefined)
@@ -1154,7 +1017,8 @@ function withStep(known, job, step) {
 function actOnLetter(known, command) {
     const { id: letterId, type } = command;
     const letter = known.letters?.find(({ id }) => id === letterId);
-    const key = letter ? letter.jobKey : command.jobKey;
+    const adopted = type === 'correct' && command.begunWith ? command.key : undefined;
+    const key = adopted ?? (letter ? letter.jobKey : command.jobKey);
     const tombstones = type === 'correct' ? command.tombstones : undefined;
     const lacking = lacks(known, { letterId, key, steps: type === 'resolve', tombstones });
     if (lacking)
@@ -1178,10 +1042,14 @@ function changeOf(known, letter, job, command) {
         case 'discard':
             return isOpen ? { ...discard$1(letter, job), event: auditEvent('discarded') } : undefined;
         case 'resolve':
+            if (command.asOf !== undefined && (!isOpen || Math.floor(letter.lastSeenAt) > command.asOf))
+                return undefined;
             return job && resolve$1(known, job, command, auditEvent('resolved'));
         case 'correct':
             if (!isOpen || known.erasedAt !== undefined)
                 return undefined;
+            if (command.begunWith)
+                return adopt(known, letter, command, auditEvent('corrected'));
             return correct$1(letter, job, command, auditEvent('corrected'));
         case 'reopen':
             return isOpen && !letter.isUncertain ? reopen(letter, job) : undefined;
@@ -1234,7 +1102,7 @@ function resolve$1(known, job, command, auditEvent) {
     const event = { ...auditEvent, step: step.name, resolvedAs: command.as };
     return { ...withStep(known, job, { ...step, openCalls: [], ...ending }), event };
 }
-function correct$1(letter, job, command, auditEvent) {
+function correct$1(letter, job, command, auditEvent, ending) {
     const { resend, version, body: correctedBody } = command;
     const jobKey = command.key;
     const subjectHashes = [...new Set([...letter.subjectHashes, ...command.subjectHashes])];
@@ -1248,9 +1116,16 @@ function correct$1(letter, job, command, auditEvent) {
         // The job takes the corrected body's hashes, so that the redriven message does not conflict
         // with it.
         ...(job?.key === jobKey && {
-            job: revise(job, { message: { ...job.message, version, contentHashes } }),
+            job: revise(job, { ...ending, message: { ...job.message, version, contentHashes } }),
         }),
     };
+}
+/** Corrects a letter, and ends under it the job that its message began. */
+function adopt({ job, now = 0 }, letter, command, auditEvent) {
+    if (!job || !isUnattended(job, now) || job.message.contentHashes[0] !== command.begunWith)
+        return undefined;
+    const ending = { ...closed(letter), deadLetterId: letter.id, token: undefined, dueAt: NOW };
+    return correct$1(letter, job, command, auditEvent, ending);
 }
 /** The job starts afresh, but keeps its steps. Its old lease token stops being valid. */
 function reopen(letter, job) {
@@ -1291,7 +1166,8 @@ function prune$1(letter, job) {
 }
 /**
  * Erasure removes the job's token. A running attempt can then store nothing more, and soon learns
- * that its lease is lost.
+ * that its lease is lost. The job keeps its due time, so that it is not pruned before its message
+ * has come back.
  */
 function eraseJob(known, command) {
     const { key: jobKey, actor, hasLetter } = command;
@@ -1303,7 +1179,7 @@ function eraseJob(known, command) {
     if (!job)
         return lacks(known, { key: jobKey }) ?? { answer: true, change: remains };
     const { contract, version } = job.message;
-    const emptied = { token: undefined, result: undefined, reason: undefined, dueAt: NOW };
+    const emptied = { token: undefined, result: undefined, reason: undefined };
     const erased = revise(job, {
         state: 'erased',
         ...emptied,
@@ -1391,7 +1267,15 @@ class Ledger {
             }
             const { answer, change } = decision;
             if (change) {
-                const now = await this.#writes.send(withNewRevisions(change));
+                let now;
+                try {
+                    now = await this.#writes.send(withNewRevisions(change));
+                }
+                catch (error) {
+                    // The write may have been made all the same, so the next command must read again.
+                    memory.known = NOTHING_KNOWN;
+                    throw error;
+                }
                 if (now !== undefined) {
                     memory.known = remembered(known, change, now);
                     return answer;
@@ -1501,40 +1385,43 @@ async function inChunks(items, work, size = 64) {
     return results;
 }
 
-// What a handler or a step returned, as a store keeps it.
-const TAGGED = 0x0a;
-/**
- * Throws if no part of the value can be recorded, or if the value is too large or too deep. With
- * `isExact`, it also throws rather than leave a member out.
- */
-function toStored(value, { isExact = false } = {}) {
-    if (value === undefined)
-        return null;
-    try {
-        return encodeForPublish(value, anyJson);
-    }
-    catch (error) {
-        const json = new Tagger(isExact ? error : undefined).tag(value);
-        if (json === LEFT_OUT)
-            throw error;
-        return Buffer.concat([Buffer.of(TAGGED), encodeForPublish(json, anyJson)]);
-    }
-}
-function fromStored(stored) {
-    if (stored === null)
-        return undefined;
-    const json = decodeForConsume(stored, anyJson);
-    return stored[0] === TAGGED ? untag(json) : json;
-}
+// Turns any value into JSON and back. Each part that JSON cannot hold becomes `{ $: type, value }`.
 const tagged = (type, value) => ({ $: type, value });
 const LEFT_OUT = Symbol('left out');
+/** No object starts deeper than this, so that the JSON and its tags keep to the wire's limit. */
+const DEEPEST = 59;
+/**
+ * How often objects that are part of a cycle may be recorded again in full. The paths through an
+ * ORM's entities, which all refer to each other, are too many to follow.
+ */
+const MOST_REPEATS = 20_000;
+/**
+ * Getters may make new objects without end. Once so many objects have been too deep, only a few
+ * levels are walked.
+ */
+const MOST_TOO_DEEP = 20_000;
+const FEW_LEVELS = 5;
+/** Returns `LEFT_OUT` if nothing can be kept. If given, `refusal` is thrown at the first loss. */
+function tag(value, refusal) {
+    const thorough = new Tagger(refusal, MOST_REPEATS);
+    const json = thorough.tag(value);
+    return thorough.repeatsLeft >= 0 ? json : new Tagger(refusal, 0).tag(value);
+}
 class Tagger {
     #ancestors = new Set();
+    /** The objects from which something was cut, for leading back or for being too deep. */
+    #cut = new Set();
+    /** The JSON of the other objects, so that each is walked once however often it is reached. */
+    #whole = new Map();
     #refusal;
-    constructor(refusal) {
+    #cuts = 0;
+    #tooDeep = 0;
+    #followsLinks = true;
+    constructor(refusal, repeats) {
         this.#refusal = refusal;
+        this.repeatsLeft = repeats;
     }
-    tag(value) {
+    tag(value, depth = 0) {
         if (value === undefined)
             return tagged('undefined');
         if (typeof value === 'bigint')
@@ -1543,44 +1430,99 @@ class Tagger {
             return Math.abs(value) <= Number.MAX_SAFE_INTEGER ? value : tagged('Number', String(value));
         }
         if (typeof value === 'string')
-            return /\p{Cs}/u.test(value) ? tagged('String', JSON.stringify(value)) : value;
+            return value.isWellFormed() ? value : tagged('String', JSON.stringify(value));
         if (typeof value === 'boolean' || value === null)
             return value;
-        if (typeof value !== 'object' || this.#ancestors.has(value))
+        return typeof value === 'object' ? this.#visit(value, depth) : this.#leaveOut();
+    }
+    #visit(object, depth) {
+        const whole = this.#whole.get(object);
+        if (whole && depth <= whole.depth)
+            return whole.json;
+        const isRepeat = this.#cut.has(object);
+        if (depth > DEEPEST)
+            this.#tooDeep++;
+        const deepest = this.#tooDeep > MOST_TOO_DEEP ? FEW_LEVELS : DEEPEST;
+        if (depth > deepest || this.#ancestors.has(object) || (isRepeat && !this.#followsLinks)) {
+            this.#cuts++;
             return this.#leaveOut();
-        this.#ancestors.add(value);
-        const json = this.#tagObject(value);
-        this.#ancestors.delete(value);
+        }
+        const [cutsBefore, followedLinks] = [this.#cuts, this.#followsLinks];
+        if (isRepeat && --this.repeatsLeft < 0)
+            this.#followsLinks = false;
+        this.#ancestors.add(object);
+        const json = this.#unlessThrown(() => this.#tagObject(object, depth + 1));
+        this.#ancestors.delete(object);
+        this.#followsLinks = followedLinks;
+        if (this.#cuts === cutsBefore)
+            this.#whole.set(object, { json, depth });
+        else
+            this.#cut.add(object);
         return json;
     }
-    #tagObject(value) {
-        if (Array.isArray(value)) {
-            return Array.from(value, (item) => this.tag(item)).map((item) => item === LEFT_OUT ? tagged('undefined') : item);
-        }
+    #tagObject(value, depth) {
+        if (Array.isArray(value))
+            return this.#tagItems(value, depth);
         if (isDate(value))
             return tagged('Date', this.tag(value.getTime()));
         if (isMap(value))
-            return tagged('Map', this.tag([...value]));
+            return tagged('Map', Array.from(value, (entry) => this.#tagItems(entry, depth + 2)));
         if (isSet(value))
-            return tagged('Set', this.tag([...value]));
+            return tagged('Set', this.#tagItems(value, depth + 1));
         if (Buffer.isBuffer(value))
             return tagged('Buffer', value.toString('base64'));
         if (isUint8Array(value))
             return tagged('Uint8Array', Buffer.from(value).toString('base64'));
         if ('toJSON' in value && typeof value.toJSON === 'function')
-            return this.tag(value.toJSON());
-        // A class instance is recorded as its own fields, as the encoder would record it.
-        if (tagOf(value) !== 'Object')
+            return this.tag(value.toJSON(), depth);
+        if (tagOf(value) !== 'Object' || (depth > 1 && isConnection(value)))
             return this.#leaveOut();
-        const members = Object.entries(value).map(([name, member]) => [name, this.tag(member)]);
-        const kept = members.filter(([, member]) => member !== LEFT_OUT);
-        return '$' in value ? tagged('Object', kept) : Object.fromEntries(kept);
+        // A class instance is recorded as its own fields, as the encoder would record it.
+        const names = Object.keys(value);
+        const needsList = '$' in value || !names.every((name) => name.isWellFormed());
+        const kept = names.flatMap((name) => {
+            const json = this.#unlessThrown(() => {
+                const member = Reflect.get(value, name);
+                return isSentRequest(name, member)
+                    ? this.#leaveOut()
+                    : this.tag(member, needsList ? depth + 2 : depth);
+            });
+            return json === LEFT_OUT ? [] : [[needsList ? this.tag(name) : name, json]];
+        });
+        return needsList ? tagged('Object', kept) : Object.fromEntries(kept);
+    }
+    #tagItems(items, depth) {
+        return Array.from(items, (item) => {
+            const json = this.tag(item, depth);
+            return json === LEFT_OUT ? tagged('undefined') : json;
+        });
+    }
+    /** A getter or a `toJSON` may throw. */
+    #unlessThrown(read) {
+        try {
+            return read();
+        }
+        catch {
+            return this.#leaveOut();
+        }
     }
     #leaveOut() {
         if (this.#refusal)
             throw this.#refusal;
         return LEFT_OUT;
     }
+}
+/**
+ * Whether this is a socket, a client or another emitter, which may lead to passwords and to the
+ * requests of other jobs. An HTTP reply is an emitter too, but is wanted.
+ */
+function isConnection(value) {
+    return (typeof value.on === 'function' && typeof value.emit === 'function' && !('statusCode' in value));
+}
+/** HTTP clients keep the request, with its credentials, in their replies and their errors. */
+function isSentRequest(name, member) {
+    return ((name === 'config' || name === 'req') &&
+        ['method', 'url', 'headers'].every((it) => it in Object(member)));
 }
 const FROM_CONTENT = {
     undefined: () => undefined,
@@ -1606,6 +1548,32 @@ function untag(json) {
 }
 function mapValues(object, change) {
     return Object.fromEntries(Object.entries(object).map(([name, value]) => [name, change(value)]));
+}
+
+// What a handler or a step returned, as a store keeps it.
+const TAGGED = 0x0a;
+/**
+ * Throws if no part of the value can be recorded, or if the value is too large. With
+ * `isExact`, it also throws rather than leave a member out.
+ */
+function toStored(value, { isExact = false } = {}) {
+    if (value === undefined)
+        return null;
+    try {
+        return encodeForPublish(value, anyJson);
+    }
+    catch (error) {
+        const json = tag(value, isExact ? error : undefined);
+        if (json === LEFT_OUT)
+            throw error;
+        return Buffer.concat([Buffer.of(TAGGED), encodeForPublish(json, anyJson)]);
+    }
+}
+function fromStored(stored) {
+    if (stored === null)
+        return undefined;
+    const json = decodeForConsume(stored, anyJson);
+    return stored[0] === TAGGED ? untag(json) : json;
 }
 
 function inOrder({ steps }) {
@@ -1720,6 +1688,238 @@ function limitOf(options = {}) {
     const { limit, ...rest } = options;
     refuseUnknown(rest, 'subjectHistory');
     return limit === undefined ? undefined : wholeNumber(limit, 'limit', 1);
+}
+
+async function correctedJob(desk, letter, { original, body, route, delivery, owners, mayBeWrapped }) {
+    const compare = (ran) => compareBodies(original, body, route, delivery, {
+        hasRun: ran !== undefined,
+        subjectHashes: [...owners, ...(ran?.message.subjectHashes ?? [])],
+    });
+    const first = compare();
+    const { key, stored, isFree } = await jobUnderKeyOf(desk, first);
+    const ended = await jobEndedBy(desk, letter);
+    // A letter does not know its job if the contract could no longer read the job's key.
+    const isBegun = !ended &&
+        !!stored &&
+        isUnfinished(stored) &&
+        stored.message.contentHashes[0] === first.originalHash;
+    if (isBegun && !isFree)
+        throw jobIsBusy(letter.id);
+    const ran = isBegun ? stored : ended;
+    const { job, change, notCompared, lacksIdentity } = ran ? compare(ran) : first;
+    // Without this check, any key and subject would pass for the ones that cannot be found.
+    const wasRead = owners.length > 0 || notCompared.some((field) => field in letter.identifiers);
+    if (lacksIdentity && wasRead && mayBeWrapped && !letter.isCorrected && !ran) {
+        const text = 'needs its consumer, envelope or offload: this contract finds no key in its body';
+        throw new CorrectionError('WRONG_CONSUMER', `Dead letter ${letter.id} ${text}.`);
+    }
+    if (change)
+        throw new CorrectionError(change.code, change.message);
+    if (!ran)
+        checkKeyIsFree(await history(desk, key), letter);
+    else if (key !== ran.key) {
+        throw new CorrectionError('KEY_CHANGED', "By this contract, the body has another job's key.");
+    }
+    return { job, key, notCompared, begunWith: isBegun ? first.originalHash : undefined };
+}
+/** The job that ran, and ended in this letter. */
+async function jobEndedBy(desk, { id, jobKey: key }) {
+    const known = key ? await history(desk, key) : undefined;
+    if (!wasClaimed(known) || known?.deadLetterId !== id)
+        return undefined;
+    return (await desk.ledger.read({ key })).job;
+}
+/** The key that a consumer will give the corrected body, and any job that is stored under it. */
+async function jobUnderKeyOf({ ledger }, { key, spelledKey }) {
+    const asSpelled = spelledKey === undefined ? undefined : await ledger.read({ key: spelledKey });
+    const { job: stored, now = 0 } = asSpelled?.job ? asSpelled : await ledger.read({ key });
+    return {
+        key: stored?.key ?? key,
+        stored,
+        isFree: stored !== undefined && isUnattended(stored, now),
+    };
+}
+/** Having a history does not show that a job ran, since a refused message has a history too. */
+function wasClaimed(job) {
+    return job?.events.some(({ event }) => event === 'claimed') ?? false;
+}
+function checkKeyIsFree(job, { id }) {
+    if (job?.state === 'erased')
+        throw new CorrectionError('ERASED', "The job with the corrected body's key has been erased.");
+    const advice = 'Discard this dead letter, or publish a new job under another key.';
+    if (wasClaimed(job)) {
+        throw new CorrectionError('KEY_TAKEN', `A job with this key is ${job?.state}. ${advice}`);
+    }
+    const last = job?.events.at(-1);
+    if (last?.event === 'redriven' && last.deadLetterId !== id) {
+        const text = `Dead letter ${last.deadLetterId} has this key, and is on its way. ${advice}`;
+        throw new CorrectionError('KEY_TAKEN', text);
+    }
+}
+
+const OPTIONAL_MEMBERS = [
+    'path',
+    'version',
+    'type',
+    'errorName',
+    'errorCode',
+    'httpStatus',
+    'router',
+];
+const CAUSE_MEMBERS = ['consumer', 'reason', ...OPTIONAL_MEMBERS];
+/** Returns the cause by which a dead letter is grouped. Its `path` is that of the first issue. */
+function causeOf(letter) {
+    const { consumer, reason, issues, version, type, error, router } = letter;
+    return {
+        consumer,
+        reason,
+        path: issues[0]?.path ?? null,
+        version: version ?? null,
+        type: type ?? null,
+        errorName: error?.name ?? null,
+        errorCode: error?.code ?? null,
+        httpStatus: error?.httpStatus ?? null,
+        router: router ?? null,
+    };
+}
+/**
+ * Names the consumers and routers that received these letters' messages. Each has its own queue.
+ */
+function receiversOf(groups) {
+    // A letter has no router if it was stored before its consumer became a router's route.
+    const routers = new Map(groups.filter(({ router }) => router).map((it) => [it.consumer, it.router]));
+    const names = groups.map(({ consumer, router }) => router ?? routers.get(consumer) ?? consumer);
+    return [...new Set(names)].sort();
+}
+/**
+ * Groups dead letters by cause, for an adapter that cannot do so in its database. Pass the letters
+ * in ascending order of id.
+ */
+function groupsOf(letters) {
+    const groups = new Map();
+    for (const letter of letters) {
+        const [lastId, newestAt] = [letter.id, new Date(letter.createdAt)];
+        const cause = causeOf(letter);
+        const name = JSON.stringify(cause);
+        const { count = 0, oldestAt = newestAt, lastSeenAt: seen = 0 } = groups.get(name) ?? {};
+        const lastSeenAt = new Date(Math.max(Number(seen), letter.lastSeenAt));
+        groups.set(name, { ...cause, count: count + 1, oldestAt, newestAt, lastSeenAt, lastId });
+    }
+    return [...groups.values()];
+}
+
+function selectionOf(filter) {
+    if (typeof filter !== 'object' || filter === null || Array.isArray(filter)) {
+        throw new TypeError("A filter is an object, such as { ids: ['42'] } or { reason: 'KEY_CONFLICT' }.");
+    }
+    const { ids, throughId, uncertain, subject, since, until, ...cause } = filter;
+    // A null is more likely to come from a failed lookup than to mean "letters without this member".
+    const [nullMember] = Object.entries(filter).find(([, value]) => value === null) ?? [];
+    if (nullMember)
+        throw new TypeError(`${nullMember} must not be null.`);
+    if (ids !== undefined && !Array.isArray(ids))
+        throw new TypeError('ids must be an array.');
+    if (uncertain !== undefined && typeof uncertain !== 'boolean') {
+        throw new TypeError('uncertain must be true or false.');
+    }
+    for (const date of [since, until]) {
+        if (date !== undefined && !Number.isFinite(date.getTime?.())) {
+            throw new TypeError('since and until must be valid Dates.');
+        }
+    }
+    return {
+        ...wantedCause(cause),
+        ids: ids?.map(checkId),
+        throughId: throughId === undefined ? undefined : checkId(throughId),
+        uncertain,
+        subjectHash: subject === undefined ? undefined : checkedSubjectHash(subject),
+        since: since?.getTime(),
+        until: until?.getTime(),
+    };
+}
+function wantedCause({ without = [], ...cause }) {
+    const { consumer, router, reason, path, version, type, ...ofError } = cause;
+    const { errorName, errorCode, httpStatus, ...rest } = ofError;
+    refuseUnknown(rest, 'A dead letter filter');
+    for (const [name, text] of Object.entries({ consumer, router, reason, path })) {
+        optionalType(text, 'string', name);
+    }
+    for (const [name, text] of Object.entries({ type, errorName, errorCode })) {
+        if (text !== undefined && typeof text !== 'string') {
+            throw new TypeError(`${name} must be a string.`);
+        }
+    }
+    for (const [name, number] of Object.entries({ version, httpStatus })) {
+        if (number !== undefined && !Number.isSafeInteger(number)) {
+            throw new TypeError(`${name} must be a whole number.`);
+        }
+    }
+    if (!Array.isArray(without) || !without.every((name) => OPTIONAL_MEMBERS.includes(name))) {
+        throw new TypeError(`without must list some of ${OPTIONAL_MEMBERS.join(', ')}.`);
+    }
+    const given = OPTIONAL_MEMBERS.find((name) => without.includes(name) && cause[name] !== undefined);
+    if (given)
+        throw new TypeError(`A filter cannot both give ${given} and be without it.`);
+    return {
+        ...cause,
+        type: asLabel(type),
+        ...Object.fromEntries(without.map((name) => [name, null])),
+    };
+}
+/**
+ * Validates the filter of a call that changes records. An undefined member is refused, because a
+ * caller's failed lookup must not widen the filter.
+ */
+function exactSelectionOf(filter, call) {
+    const selection = selectionOf(filter);
+    const [undefinedMember] = Object.entries(filter).find(([, value]) => value === undefined) ?? [];
+    if (undefinedMember === undefined)
+        return selection;
+    throw new TypeError(`${call}'s filter has ${undefinedMember} as undefined. Give it a value, or leave it out.`);
+}
+/**
+ * Validates the filter of a call that cannot be undone. An empty filter is refused too, because a
+ * forgotten filter must not select every dead letter.
+ */
+function narrowSelectionOf(filter, call) {
+    const selection = exactSelectionOf(filter, call);
+    if (Object.values(selection).some((value) => value !== undefined))
+        return selection;
+    throw new TypeError(`${call} needs a filter. For all dead letters, pass { until: new Date() }.`);
+}
+/** Validates a dead letter's id, and returns it without leading zeros. */
+function checkId(id) {
+    if (/^\d{1,18}$/.test(id))
+        return String(BigInt(id));
+    throw new TypeError("A dead letter's id is made of digits, such as '42'.");
+}
+/** A page that holds every open dead letter, the oldest first. */
+const EVERY_OPEN = {
+    state: 'open',
+    isNewestFirst: false,
+    after: undefined,
+    limit: Infinity,
+};
+/** A router's name selects the letters of its routes too. */
+function hasCause(cause, wanted) {
+    return CAUSE_MEMBERS.every((name) => wanted[name] === undefined ||
+        wanted[name] === cause[name] ||
+        (name === 'consumer' && wanted.consumer === cause.router));
+}
+/** Whether a dead letter matches a selection, for an adapter that filters in JavaScript. */
+function isSelected(letter, selection) {
+    const { ids, throughId, jobKeys, subjectHash, uncertain, isOwnerless } = selection;
+    const { since = -Infinity, until = Infinity, seenUntil = Infinity } = selection;
+    return (hasCause(causeOf(letter), selection) &&
+        (ids === undefined || ids.includes(letter.id)) &&
+        (throughId === undefined || BigInt(letter.id) <= BigInt(throughId)) &&
+        (jobKeys === undefined || jobKeys.includes(letter.jobKey)) &&
+        (subjectHash === undefined || letter.subjectHashes.includes(subjectHash)) &&
+        (uncertain === undefined || uncertain === letter.isUncertain) &&
+        (isOwnerless === undefined || letter.isOwnerless) &&
+        letter.createdAt >= since &&
+        letter.createdAt < until &&
+        letter.lastSeenAt <= seenUntil);
 }
 
 // The states of a job and of a dead letter.
@@ -2149,22 +2349,17 @@ async function redriveOne({ ledger, adapter }, letter, send, actor, sentBefore) 
         const progress = `Dead letter ${id} could not be sent, and stays open; ${sentBefore} were sent before it.`;
         throw new Error(`${progress} ${why}`, { cause: error });
     }
-    await ledger.run({ type: 'markRedriven', id, jobKey, deliveries, actor });
-    return undefined;
+    const marked = await ledger.run({ type: 'markRedriven', id, jobKey, deliveries, actor });
+    const wasStopped = marked?.letter.state === 'discarded' && marked.job?.state === 'dead-lettered';
+    return wasStopped
+        ? { reason: 'NO_LONGER_OPEN', detail: 'It was discarded meanwhile.' }
+        : undefined;
 }
 
 // Redrives a dead letter with a corrected body, which must run as the same job as the original.
-/** Why a corrected body was not sent. Its message holds no value from the payload. */
-class CorrectionError extends Error {
-    constructor(code, message) {
-        super(message);
-        this.code = code;
-    }
-}
-shareAcrossCopies(CorrectionError, 'CorrectionError');
 async function correct(desk, id, correction) {
     const { body: given, consumer, contract, catalog, envelope, to, offload, ...rest } = { ...correction };
-    const offloader = offloaderOf(offload) ?? Object(consumer)['~offloader'];
+    const offloader = offloaderOf(offload) ?? offloaderOfConsumer(consumer);
     const action = actionOf(rest, 'correct');
     const body = bytesOf$1(given);
     if (!body)
@@ -2186,17 +2381,10 @@ async function correct(desk, id, correction) {
         messageId,
     };
     const route = routeFor(letter, body, delivery, correction);
-    const known = letter.jobKey ? await history(desk, letter.jobKey) : undefined;
-    const hasRun = wasClaimed(known) && known?.deadLetterId === letter.id;
-    const ran = hasRun ? (await desk.ledger.read({ key: letter.jobKey })).job : undefined;
-    const { job, key, change, notCompared } = compareBodies(await messageBehind(letter.body, offloader), body, route, delivery, { hasRun, subjectHashes: [...owners, ...(ran?.message.subjectHashes ?? [])] });
-    if (change)
-        throw new CorrectionError(change.code, change.message);
-    if (!hasRun)
-        checkKeyIsFree(await history(desk, key), letter);
-    else if (key !== letter.jobKey) {
-        throw new CorrectionError('KEY_CHANGED', "By this contract, the body has another job's key.");
-    }
+    const original = await messageBehind(letter.body, offloader);
+    const mayBeWrapped = !consumer && !offloader?.addressIn(letter.body);
+    const bodies = { original, body, route, delivery, owners, mayBeWrapped };
+    const { job, key, begunWith, notCompared } = await correctedJob(desk, letter, bodies);
     const subjectHashes = job.identity.subjects.map(subjectHash);
     const command = {
         type: 'correct',
@@ -2209,6 +2397,7 @@ async function correct(desk, id, correction) {
         resend: route.key || !route.contract.idempotencyKey
             ? { ...resend, jobKey: keyToCarry(key, route.name) }
             : resend,
+        begunWith,
         subjectHashes,
         tombstones: subjectHashes.map(tombstoneOf),
         version: job.identity.version,
@@ -2229,6 +2418,7 @@ async function correct(desk, id, correction) {
     });
     return { notCompared };
 }
+const offloaderOfConsumer = (consumer) => Object(consumer)['~offloader'];
 /** If the object is missing or wrong, the pointer stands in for a message that cannot be read. */
 async function messageBehind(body, offloader) {
     const address = offloader?.addressIn(body);
@@ -2260,6 +2450,8 @@ async function storeCorrection(desk, command) {
         throw notOpen(id, await show(desk, id));
 }
 function notOpen(id, letter) {
+    if (letter?.state === 'open')
+        return jobIsBusy(id);
     const text = letter ? `Dead letter ${id} was ${letter.state}.` : `There is no dead letter ${id}.`;
     return new CorrectionError('NOT_OPEN', text);
 }
@@ -2285,23 +2477,6 @@ function routeFor(letter, body, delivery, { consumer, catalog, contract: given, 
     if (isFromOutbox || [route.name, consumer?.name].includes(letter.consumer))
         return route;
     throw wrongConsumer(`belongs to '${letter.consumer}', but this would go to '${route.name}'`);
-}
-/** Having a history does not show that a job ran, since a refused message has a history too. */
-function wasClaimed(job) {
-    return job?.events.some(({ event }) => event === 'claimed') ?? false;
-}
-function checkKeyIsFree(job, { id }) {
-    if (job?.state === 'erased')
-        throw new CorrectionError('ERASED', "The job with the corrected body's key has been erased.");
-    const advice = 'Discard this dead letter, or publish a new job under another key.';
-    if (wasClaimed(job)) {
-        throw new CorrectionError('KEY_TAKEN', `A job with this key is ${job?.state}. ${advice}`);
-    }
-    const last = job?.events.at(-1);
-    if (last?.event === 'redriven' && last.deadLetterId !== id) {
-        const text = `Dead letter ${last.deadLetterId} has this key, and is on its way. ${advice}`;
-        throw new CorrectionError('KEY_TAKEN', text);
-    }
 }
 
 // Removes offloaded messages once nothing needs them.
@@ -2955,7 +3130,7 @@ async function readReports(records) {
     }
     return {
         activities: new Map([...byConsumer].map(([name, all]) => [name, activityOf(name, all, now)])),
-        routesOf: (router) => new Set(storedPulses.flatMap((pulse) => (pulse.consumer === router ? pulse.routes : []))),
+        routesOf: (name) => new Set(storedPulses.flatMap(({ consumer, router, routes }) => consumer === name ? routes : router === name ? [consumer] : [])),
     };
 }
 /** The activity that one process's pulse would show if no other process were running. */
@@ -3139,21 +3314,34 @@ async function lastKeylessLetterAt(desk) {
 
 // Records an operator's decision on whether an uncertain step took effect.
 function resolveCommandOf(resolution, call) {
-    const { as, step, result, actor, ...rest } = resolution;
+    const { as, step, result, asOf, actor, ...rest } = resolution;
     refuseUnknown(rest, call);
     if (as !== 'sent' && as !== 'not-sent')
         throw new TypeError("as must be 'sent' or 'not-sent'.");
     if (as === 'not-sent' && result !== undefined) {
         throw new TypeError('A step that was not sent has no result.');
     }
-    return { type: 'resolve', as, result: toStored(result), actor: actionOf({ actor }, call).actor };
+    if (asOf !== undefined && !(asOf instanceof Date && asOf.getTime() >= 0)) {
+        throw new TypeError('asOf must be a valid Date.');
+    }
+    return {
+        type: 'resolve',
+        as,
+        result: toStored(result),
+        asOf: asOf?.getTime(),
+        actor: actionOf({ actor }, call).actor,
+    };
 }
+const FAILED_AGAIN = 'It has failed again since. Ask the provider about the new call.';
+const hasFailedAgain = ({ lastSeenAt }, { asOf }) => asOf !== undefined && lastSeenAt > asOf;
 /** Returns the name of the step that it resolved. */
 async function resolve(desk, id, resolution) {
     const command = resolveCommandOf(resolution, 'resolve');
     const letter = await show(desk, id);
     if (!letter)
         throw new Error(`There is no dead letter ${id}.`);
+    if (hasFailedAgain(letter, resolution))
+        throw new Error(`Dead letter ${id} is not resolved. ${FAILED_AGAIN}`);
     const { uncertainSteps } = letter;
     const { step: named } = resolution;
     if (named === undefined && uncertainSteps.length > 1) {
@@ -3174,7 +3362,8 @@ async function resolveAll(desk, filter, options) {
         throw new TypeError('step must be a string.');
     const report = { resolved: [], skipped: [] };
     const { letters } = await openLetters(desk, selection);
-    for await (const { id, uncertainSteps } of letters) {
+    for await (const letter of letters) {
+        const { id, uncertainSteps } = letter;
         const steps = uncertainSteps.filter((name) => name === (named ?? name));
         if (steps.length === 0) {
             // A filter may match more than was meant, but a letter that is named is meant.
@@ -3186,6 +3375,9 @@ async function resolveAll(desk, filter, options) {
         const [step] = steps;
         if (steps.length > 1) {
             report.skipped.push({ id, reason: 'SEVERAL_STEPS', detail: steps.join(', ') });
+        }
+        else if (hasFailedAgain(letter, resolution)) {
+            report.skipped.push({ id, reason: 'FAILED_AGAIN', detail: FAILED_AGAIN });
         }
         else if (isDryRun || (await desk.ledger.run({ ...command, id, step }))) {
             report.resolved.push({ id, step });
@@ -3252,12 +3444,17 @@ function labelled(facts) {
 function keyReadings([word, ...rest]) {
     if (word === undefined)
         return [[]];
-    const values = [word];
+    const values = [...new Set([word, asInstant(word)])];
     if (/^-?(0|[1-9]\d*)$/.test(word) && Number.isSafeInteger(+word))
         values.push(+word);
     if (word === 'true' || word === 'false')
         values.push(word === 'true');
     return keyReadings(rest).flatMap((tail) => values.map((value) => [value, ...tail]));
+}
+/** A date in a key counts as its instant, however the message spelled it. */
+function asInstant(value) {
+    const isDate = typeof value === 'string' && /^\d{4}-\d\d-\d\dT/i.test(value);
+    return (isDate && new Date(value).toJSON()) || value;
 }
 function skippedText({ id, reason, detail, }) {
     return `Skipped ${id}: ${reason}${detail ? ` (${detail})` : ''}`;
@@ -3346,7 +3543,7 @@ async function keysNamedBy(desk, text) {
     const words = text.split(/,?\s+/);
     const isList = words.length > 1 && words.length <= MOST_WORDS;
     const readings = json.ok && Array.isArray(json.value)
-        ? [json.value]
+        ? [json.value, json.value.map(asInstant)]
         : [...keyReadings([text]), ...(isList ? keyReadings(words) : [])];
     const query = { consumer: undefined, overdueAfterMs: 0, isBrief: true, newestJobs: 1 };
     // `status` leaves out a consumer that has only closed letters, so recent letters are read too.
@@ -3437,11 +3634,14 @@ function pruneInTurn(adapter, clock) {
         // worker's token is stored in each hour.
         const token = clock.uuid();
         const turn = { key: LOCK_KEY, subject: LOCK_KEY, data: token, ttlMs: PRUNE_EVERY_MS };
-        const { contentHash, expiresAt } = await payloads(adapter.payloads).put(turn);
-        if (contentHash === sha256(encodeForPublish(token, anyJson))) {
+        // A store that is full has no room for the lock, and needs pruning most of all.
+        const lock = await payloads(adapter.payloads)
+            .put(turn)
+            .catch(() => undefined);
+        if (!lock || lock.contentHash === sha256(encodeForPublish(token, anyJson))) {
             await prune(new Desk(adapter, clock), retention, isStopped);
         }
-        return Math.min(expiresAt.getTime() - clock.now(), PRUNE_EVERY_MS);
+        return lock ? Math.min(lock.expiresAt.getTime() - clock.now(), PRUNE_EVERY_MS) : 0;
     };
 }
 
@@ -3457,12 +3657,18 @@ clock = systemClock) {
     const desk = () => new Desk(adapter, clock);
     async function status(query) {
         const { activities, routesOf } = await readReports(adapter.pulses);
-        const routes = routesOf(query.consumer);
         const read = async (wanted) => withActivities(await adapter.status(wanted), activities, wanted);
-        if (routes.size === 0)
+        const { consumer: name } = query;
+        if (name === undefined)
             return read(query);
+        const routes = routesOf(name);
+        const own = routes.size === 0 ? await read(query) : [];
+        // A router has no jobs of its own.
+        if (own.some(({ jobs }) => Object.values(jobs).some(Boolean)))
+            return own;
+        // A route that has left no pulse is known only by its default name, `<router>/<type>`.
         const all = await read({ ...query, consumer: undefined });
-        return all.filter(({ consumer }) => consumer === query.consumer || routes.has(consumer));
+        return all.filter(({ consumer }) => routes.has(consumer) || `${consumer}/`.startsWith(`${name}/`));
     }
     return {
         '~records': jobs,
@@ -3698,4 +3904,4 @@ function storeOffload(store, options = {}) {
     return { '~offload': new Offloader(home, records, thresholdBytes) };
 }
 
-export { Batches, CAUSE_MEMBERS, CONDITIONS, CorrectionError, DEAD_LETTER_STATES, EVERY_OPEN, FAILURES_IN_A_ROW, JOBS_SEARCHED, KeyError, MAX_KEPT_BYTES, MOST_OVERDUE_SHOWN, OUTCOME_EVENTS, Offloader, StatusSheet, activityText, anonymousId, asLabel, asStoredName, auditEntryOf, bodyAsJson, causeOf, causeOfWaiting, checkRetention, compact, contentHashesOf, counted, createStore, decide, distance, duration, erasedJob, errorText, explanationOf, fromStored, groupsOf, hasCause, identifiersText, isKeyless, isSelected, isUnfinished, jobAt, keyOf, keyOfRefused, keyReadings, keyToCarry, labelled, letterAt, notDeletedText, notSearchedText, occurrenceOf, offloadRecordsOf, offloaderOf, offloading, ownActivity, ownNameIn, pathText, publishIdOf, runsAnonymously, selectionOf, skippedText, spelledKeyOf, spellingsAsIdentifier, stepAt, storeOffload, time, toStored, totalOf, utc, verdictOf };
+export { Batches, CAUSE_MEMBERS, CONDITIONS, CorrectionError, DEAD_LETTER_STATES, EVERY_OPEN, FAILURES_IN_A_ROW, JOBS_SEARCHED, KeyError, MAX_KEPT_BYTES, MOST_OVERDUE_SHOWN, OUTCOME_EVENTS, Offloader, StatusSheet, activityText, anonymousId, asLabel, asStoredName, auditEntryOf, bodyAsJson, causeOf, causeOfWaiting, checkRetention, compact, contentHashesOf, counted, createStore, decide, distance, duration, erasedJob, errorText, explanationOf, fromStored, groupsOf, hasCause, identifiersText, isKeyless, isSelected, isUnfinished, jobAt, keyOf, keyOfRefused, keyReadings, keyToCarry, labelled, letterAt, messageBehind, notDeletedText, notSearchedText, occurrenceOf, offloadRecordsOf, offloaderOf, offloaderOfConsumer, offloading, ownActivity, ownNameIn, pathText, publishIdOf, runsAnonymously, selectionOf, skippedText, spelledKeyOf, spellingsAsIdentifier, stepAt, storeOffload, time, toStored, totalOf, utc, verdictOf };

@@ -1,4 +1,4 @@
-import { backoffMs, unlessAborted, withDeadline, extended, WorkerStoppedError, Semaphore } from './basics.js';
+import { backoffMs, unlessAborted, withDeadline, extended, noteWorkerStart, WorkerStoppedError, Semaphore } from './basics.js';
 import { shareAcrossCopies, emitWarning, systemClock, sleep, wholeNumber, inBackground, refuseUnknown, optionalFunction, onAbort, Waiters, optionalObject } from './boundary.js';
 import { setMaxListeners, EventEmitter, once } from 'node:events';
 import { isUtf8 } from 'node:buffer';
@@ -463,7 +463,7 @@ const PULSE_MS = 10_000;
 const LAST_BEAT_MS = 500;
 /**
  * After a stop's timeout, how much longer it waits for the store to refund the interrupted
- * attempts, or for the broker to answer.
+ * attempts, and then again for the broker to answer.
  */
 const GRACE_MS = 2_000;
 /**
@@ -543,6 +543,7 @@ class Supervisor {
      * settled its messages.
      */
     worker(ended) {
+        noteWorkerStart();
         const stopped = Promise.all([
             ended,
             this.#unlessAbandoned(this.#runUpkeep(), undefined),
@@ -552,15 +553,24 @@ class Supervisor {
             stop: async (options) => {
                 const timeoutMs = timeoutIn(options);
                 this.#stopping.abort();
-                const { clock } = this.#settings;
-                const giveUp = () => {
-                    this.#outOfTime.abort(new WorkerStoppedError());
-                    cancel = clock.setTimer(GRACE_MS, () => this.#waits.callAll());
-                };
-                let cancel = timeoutMs === Infinity ? undefined : clock.setTimer(timeoutMs, giveUp);
-                await stopped.finally(() => cancel?.());
+                const over = controllerUnder();
+                const timing = timeoutMs === Infinity ? [] : [this.#runOutOfTime(timeoutMs, over.signal)];
+                await Promise.race([stopped, ...timing]).finally(() => over.abort());
             },
         };
+    }
+    /** Gives up on the handlers, then the store, and then the broker, unless `signal` aborts. */
+    async #runOutOfTime(timeoutMs, signal) {
+        const { clock } = this.#settings;
+        await sleep(timeoutMs, { signal, clock });
+        if (signal.aborted)
+            return;
+        this.#outOfTime.abort(new WorkerStoppedError());
+        await sleep(GRACE_MS, { signal, clock });
+        if (signal.aborted)
+            return;
+        this.#waits.callAll();
+        await sleep(GRACE_MS + LAST_BEAT_MS, { signal, clock });
     }
     /** Settles as a call to the broker does, but waits only briefly once a stop is out of time. */
     withinStop(call) {
