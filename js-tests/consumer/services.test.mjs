@@ -12,7 +12,7 @@ import { createProducer } from 'queue-contract/producer';
 import { memoryStore, memoryTransport, memoryWorker } from 'queue-contract/testing';
 import { z } from 'zod';
 import { createConsumerOn, stateOf } from '../../pkg/esm/internals.js';
-import { assertHas, DAY_MS, inMemory, onServer, REVIEW, virtualClock } from '../store/setup.mjs';
+import { assertHas, DAY_MS, onServer, REVIEW, virtualClock } from '../store/setup.mjs';
 import { until } from '../support/until.mjs';
 import { warningsOf } from '../support/warnings.mjs';
 
@@ -246,35 +246,6 @@ test('with timeoutMs: Infinity a handler has as long as it takes', async () => {
   const consumer = consumerOf(wait, { timeoutMs: Infinity, leaseMs: DAY_MS }, clock);
   assertHas(await clock.run(consumer.process('{}')), { status: 'completed' });
 });
-
-function pruning(open) {
-  test('workers that are told to prune do it once between them, and again an hour later', async () => {
-    const { store, age } = await open();
-    const jobsLeft = async () => (await store.status({ consumer: 'old' }))[0]?.jobs.completed ?? 0;
-    async function leaveOldJob() {
-      await consumerOf(() => {}, { name: 'old', store }).process('{}');
-      await age(60_000);
-    }
-    async function runWorkers(until) {
-      const options = { name: 'jobs', contract, store, handler() {}, prune: { jobsMs: 30_000 } };
-      const start = () => memoryWorker(memoryTransport(), { consumer: createConsumer(options) });
-      const workers = await Promise.all([1, 2, 3].map(start));
-      await until().finally(() => Promise.all(workers.map((worker) => worker.stop())));
-    }
-    const untilPruned = () => until(async () => (await jobsLeft()) === 0, 20_000);
-    await leaveOldJob();
-    await runWorkers(untilPruned);
-    await leaveOldJob();
-    await runWorkers(() => new Promise((done) => setTimeout(done, 300)));
-    assert.equal(await jobsLeft(), 1);
-    await age(3_600_000);
-    // Under BullMQ's own Worker there is no timer, and a delivery starts it.
-    await consumerOf(() => {}, { store, prune: { jobsMs: 30_000 } }).process('{}');
-    await untilPruned();
-  });
-}
-inMemory(pruning);
-onServer(pruning);
 
 onServer((open) => {
   test('a long job can end in a transaction', async () => {

@@ -14,7 +14,7 @@ import { openEnvelope, type Received, readMessage } from './message.js';
 import { followingPointers } from './offloaded.js';
 import { type ConsumerOptions, type ConsumerSettings, consumerSettings } from './options.js';
 import { processDelivery } from './process-delivery.js';
-import { createPruner } from './pruner.js';
+import { type Pruner, prunerOf } from './pruner.js';
 import { ConsumerState } from './state.js';
 
 const READY_POLL_MS = 50;
@@ -40,6 +40,7 @@ export function createConsumerOn<Message, Result>(
     receive: (received) => receive(state, received),
     findRoute: () => routeOf(state.settings),
     beat: (change) => state.heart.beat(change),
+    upkeep: prunerOf(state),
   });
   states.set(consumer, state);
   return consumer as Consumer<Result>;
@@ -84,13 +85,13 @@ interface Behaviour {
   receive(received: Received): Promise<Outcome>;
   findRoute: FindRoute;
   beat(change: number): Promise<void>;
+  upkeep: Pruner | undefined;
 }
 
 /** What a worker sees of a consumer or a router. */
 export function consumerOf(state: ConsumerState, behaviour: Behaviour): Consumer {
-  const { name, contract, retry, leaseMs, timeoutMs, clock, pruning, offloader } = state.settings;
-  const { isReady, hasKeylessJobs, mostBytes = MAX_KEPT_BYTES } = behaviour;
-  const upkeep = pruning && createPruner(pruning, state.settings, state.warn);
+  const { name, contract, retry, leaseMs, timeoutMs, clock, offloader } = state.settings;
+  const { isReady, hasKeylessJobs, upkeep, mostBytes = MAX_KEPT_BYTES } = behaviour;
 
   /** The fault is the caller's, not the message's: the broker keeps it until the code is fixed. */
   function wrongCall(advice: string): Outcome {

@@ -25,6 +25,8 @@ export class Heart {
   worker: string | undefined;
   routes: readonly string[] = [];
   router: string | undefined;
+  /** The retention of the router, which holds for a route that has none of its own. */
+  routersJobsMs: number | undefined;
   readonly #settings: ConsumerSettings;
   readonly #pause: Pause;
   readonly #tenants: TenantPauses;
@@ -84,7 +86,7 @@ export class Heart {
   }
 
   get pulse(): Pulse {
-    const { name: consumer, clock } = this.#settings;
+    const { name: consumer, clock, pruning } = this.#settings;
     const now = clock.monotonic();
     this.worker ??= clock.uuid();
     return {
@@ -95,6 +97,7 @@ export class Heart {
           : this.#runningWorkers > 0
             ? 'running'
             : 'stopped',
+      jobsMs: pruning?.retention.jobsMs ?? this.routersJobsMs,
       isBreakerOpen: this.#pause.breaker?.isOpen === true,
       rateLimitedUntil: this.#pause.rateLimitedMs > 0 ? now + this.#pause.rateLimitedMs : undefined,
       pausedTenants: this.#tenants.pausedCount,

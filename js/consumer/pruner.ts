@@ -1,14 +1,22 @@
+import type { PrunedConsumers } from '../store/upkeep.js';
 import { summarize } from './failure.js';
-import type { ConsumerSettings, Pruning } from './options.js';
-import type { Warn } from './report.js';
+import type { ConsumerState } from './state.js';
 
 const SHORTEST_WAIT_MS = 60_000;
 
 /**
- * Returns a function that prunes the store if pruning is due. Each delivery calls it, and so does
- * an idle worker. It has no timer of its own, since a timer would outlive the store's connections.
+ * Prunes if that is due. Each delivery calls it, and so does an idle worker. It has no timer of its
+ * own, since a timer would outlive the store's connections.
  */
-export function createPruner({ retention, run }: Pruning, { clock }: ConsumerSettings, warn: Warn) {
+export type Pruner = (signal?: AbortSignal) => Promise<void>;
+
+/** Returns undefined unless the consumer has the option `prune`. */
+export function prunerOf(
+  { settings: { name, pruning, clock }, warn }: ConsumerState,
+  consumers: PrunedConsumers = { names: [name] },
+): Pruner | undefined {
+  if (!pruning) return undefined;
+  const { retention, run } = pruning;
   let dueAt = Number.NEGATIVE_INFINITY;
   let running = Promise.resolve();
   /** The stop signal of the last worker that called. It also ends a run that a delivery started. */
@@ -17,7 +25,7 @@ export function createPruner({ retention, run }: Pruning, { clock }: ConsumerSet
   async function prune(): Promise<void> {
     let waitMs = 0;
     try {
-      waitMs = await run(retention, () => stopping?.aborted === true);
+      waitMs = await run(retention, consumers, () => stopping?.aborted === true);
     } catch (error) {
       const { name, code = '' } = summarize(error);
       warn('PRUNE_FAILED', `pruning failed, with ${`${name} ${code}`.trim()}.`);
@@ -25,7 +33,7 @@ export function createPruner({ retention, run }: Pruning, { clock }: ConsumerSet
     dueAt = clock.monotonic() + Math.max(waitMs, SHORTEST_WAIT_MS);
   }
 
-  return (signal?: AbortSignal): Promise<void> => {
+  return (signal) => {
     stopping = signal ?? stopping;
     if (clock.monotonic() >= dueAt && !stopping?.aborted) {
       dueAt = Number.POSITIVE_INFINITY;
@@ -33,4 +41,24 @@ export function createPruner({ retention, run }: Pruning, { clock }: ConsumerSet
     }
     return running;
   };
+}
+
+/** A router prunes for its routes, but a route that has the option itself keeps its retention. */
+export function prunerOfRouter(
+  router: ConsumerState,
+  routes: readonly ConsumerState[],
+): Pruner | undefined {
+  const { name, records } = router.settings;
+  const namesOf = (some: readonly ConsumerState[]) =>
+    some.map(({ settings }) => settings.name).sort();
+  const selfPruning = routes.filter(({ settings }) => settings.pruning);
+  const consumers = {
+    names: [name, ...namesOf(routes.filter(({ settings }) => settings.records === records))],
+    prefix: `${name}/`,
+    except: namesOf(selfPruning),
+  };
+  const all = [prunerOf(router, consumers), ...selfPruning.map((route) => prunerOf(route))];
+  const pruners = all.filter((pruner) => pruner !== undefined);
+  if (pruners.length <= 1) return pruners[0];
+  return async (signal) => void (await Promise.all(pruners.map((pruner) => pruner(signal))));
 }

@@ -17,6 +17,7 @@ import {
   type JobOptions,
 } from './options.js';
 import { processDelivery } from './process-delivery.js';
+import { prunerOfRouter } from './pruner.js';
 import { type Routes, routesOfCatalog, routesOfConsumers } from './routes.js';
 import { ConsumerState } from './state.js';
 
@@ -133,7 +134,10 @@ function routerOf(own: CommonSettings, routes: Routes, routing: Routing): Consum
   const onSameStore = members.filter(({ settings }) => settings.records === own.records);
   const links = [...new Set([state, ...onSameStore].map(({ link }) => link))];
   state.heart.routes = onSameStore.map(({ settings }) => settings.name);
-  for (const { heart } of onSameStore) heart.router ??= own.name;
+  for (const { heart } of onSameStore) {
+    heart.router ??= own.name;
+    heart.routersJobsMs ??= own.pruning?.retention.jobsMs;
+  }
   state.heart.worker = state.settings.clock.uuid();
   for (const { heart } of members) heart.worker ??= state.heart.worker;
   // The routes share one isolation, because a job that crashes its worker ends every route's jobs.
@@ -163,6 +167,7 @@ function routerOf(own: CommonSettings, routes: Routes, routing: Routing): Consum
 
   return consumerOf(state, {
     hasKeylessJobs,
+    upkeep: prunerOfRouter(state, members),
     isReady: () =>
       !isolation.isHeld &&
       links.every((link) => link.isWorthTrying) &&

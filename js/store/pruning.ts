@@ -42,7 +42,7 @@ export interface Pruned {
   readonly payloads: number;
 }
 
-const THIRTY_DAYS_MS = 30 * 86_400_000;
+export const THIRTY_DAYS_MS = 30 * 86_400_000;
 
 export function checkRetention(retention: Retention = {}) {
   optionalObject(retention, 'retention', '{ jobsMs: 86_400_000 }');
@@ -57,10 +57,21 @@ export function checkRetention(retention: Retention = {}) {
   return { jobsMs, deadLettersMs, openDeadLettersMs, batchSize, offload };
 }
 
+/** The part of a store that one pruning covers. */
+export interface Share {
+  /** Whether this consumer's jobs and dead letters are pruned. */
+  has(consumer: string): boolean;
+  /** How long other consumers need the records that belong to none, such as tombstones. */
+  readonly othersNeedMs: number;
+}
+
+const WHOLE_STORE: Share = { has: () => true, othersNeedMs: 0 };
+
 /** `isStopped` is called before each batch, and ends the pruning early if it returns true. */
 export async function prune(
   desk: Desk,
   retention?: Retention,
+  share = WHOLE_STORE,
   isStopped = () => false,
 ): Promise<Pruned> {
   const { jobsMs, deadLettersMs, openDeadLettersMs, batchSize, offload } =
@@ -75,18 +86,20 @@ export async function prune(
     // because a store can search quickly by creation time.
     for await (const page of desk.pages({ seenUntil, until: seenUntil + 1 }, state)) {
       if (isStopped()) break;
-      const removed = await inChunks(page, ({ id, jobKey, revision }) =>
+      const own = page.filter(({ consumer }) => share.has(consumer));
+      const removed = await inChunks(own, ({ id, jobKey, revision }) =>
         desk.ledger.run({ type: 'pruneLetter', id, jobKey, revision }),
       );
       deadLetters += removed.filter(Boolean).length;
     }
   }
-  const jobs = await pruneJobs(desk, now - jobsMs, batchSize, isStopped);
-  const expiry = { tombstonesMs: jobsMs, countsMs: Math.max(jobsMs, deadLettersMs), batchSize };
-  if (!isStopped()) await sweepPulses(desk.adapter.pulses, jobsMs);
+  const jobs = await pruneJobs(desk, share, { cutoff: now - jobsMs, limit: batchSize }, isStopped);
+  const commonMs = Math.max(jobsMs, share.othersNeedMs);
+  const expiry = { tombstonesMs: commonMs, countsMs: Math.max(commonMs, deadLettersMs), batchSize };
+  if (!isStopped()) await sweepPulses(desk.adapter.pulses, commonMs);
   const payloads = isStopped() ? 0 : await desk.adapter.removeExpired(expiry);
   // The extra millisecond stops a retention of 0 from removing the objects kept for letters above.
-  const until = Math.max(0, now - jobsMs - 1);
+  const until = Math.max(0, now - commonMs - 1);
   const objects = await removeSpentObjects(desk.adapter.offloads, offloaderOf(offload), {
     until,
     isStopped,
@@ -99,13 +112,23 @@ export async function prune(
  * which effects have already happened. A letter without a key may be that of any job that was left
  * unfinished before it, so such jobs are kept too.
  */
-async function pruneJobs(desk: Desk, cutoff: number, limit: number, isStopped: () => boolean) {
+async function pruneJobs(
+  desk: Desk,
+  share: Share,
+  { cutoff, limit }: { cutoff: number; limit: number },
+  isStopped: () => boolean,
+) {
   let total = 0;
   let keylessAt: number | undefined;
   for (let after: JobRecord | undefined; ; ) {
     const page = await desk.adapter.findJobs({ createdUntil: cutoff, after, limit });
     if (page.length === 0 || isStopped()) return total;
-    const old = page.filter(({ updatedAt, dueAt }) => Math.max(updatedAt, dueAt) <= cutoff);
+    after = page.at(-1);
+    const old = page.filter(
+      ({ consumer, updatedAt, dueAt }) =>
+        share.has(consumer) && Math.max(updatedAt, dueAt) <= cutoff,
+    );
+    if (old.length === 0) continue;
     const open = await desk.letters({ jobKeys: old.map(({ key }) => key) }, 'open');
     const kept = new Set(open.map(({ jobKey }) => jobKey));
     for (const { key, updatedAt } of old.filter(isUnfinished)) {
@@ -113,7 +136,6 @@ async function pruneJobs(desk: Desk, cutoff: number, limit: number, isStopped: (
       if (updatedAt <= keylessAt) kept.add(key);
     }
     total += await desk.adapter.removeJobs(old.filter(({ key }) => !kept.has(key)));
-    after = page.at(-1);
   }
 }
 

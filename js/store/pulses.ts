@@ -50,6 +50,8 @@ export interface Pulse {
   readonly routes: readonly string[];
   /** A route's router, which writes no pulse of its own unless a worker drives it. */
   readonly router?: string | undefined;
+  /** How long the consumer keeps its jobs, if its workers prune them. */
+  readonly jobsMs?: number | undefined;
   readonly isBreakerOpen: boolean;
   readonly rateLimitedUntil?: number | undefined;
   readonly pausedTenants: number;
@@ -94,7 +96,7 @@ interface StoredPulse extends Pulse {
   readonly at: number;
 }
 
-async function readPulses(records: PulseRecords) {
+export async function readPulses(records: PulseRecords) {
   const { now, pulses } = await records.list();
   return {
     now,
