@@ -25,6 +25,7 @@ export { observe } from './consumer/telemetry.js';
 export { printable } from './printable.js';
 export { Batches } from './store/batches.js';
 export { jobKey, letterHash, sha256, stepKey, subjectHash, tombstoneOf } from './store/keys.js';
+export { toStored } from './store/results.js';
 export { decide } from './store/rules/decide.js';
 export { createStore } from './store/store.js';
 export { verdictOf } from './store/verdict.js';

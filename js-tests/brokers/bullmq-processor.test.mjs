@@ -174,6 +174,18 @@ describe('bullmqProcessor', { skip: driver.skip, concurrency: true }, () => {
     assert.deepEqual(seen, [{ cents: '1180591620717411303424', byId: { a: [1] } }]);
   });
 
+  it('gives a parent a result whose entities all refer to each other', async (t) => {
+    let seen;
+    const friends = Array.from({ length: 30 }, (_, id) => ({ id }));
+    for (const one of friends) one.friends = [...friends];
+    const handler = async ({ id }, ctx) => {
+      if (id === 'parent') seen = await childrenOf(ctx);
+      return { toJSON: () => friends[0] };
+    };
+    await (await flow(t, handler, [{ id: 'child' }])).hasEnded('completed');
+    assert.equal(seen[0].friends[29].id, 29);
+  });
+
   it("runs a flow's child with its corrected data", async (t) => {
     const ran = [];
     const { letters, consumer, to, hasEnded } = await flow(t, ({ id }) => ran.push(id), [

@@ -3,27 +3,30 @@ import assert from 'node:assert/strict';
 import { EventEmitter } from 'node:events';
 import { test } from 'node:test';
 import { testContext } from 'queue-contract/testing';
+import { toStored } from '../../pkg/esm/internals.js';
 
 const recorded = (value) => testContext().once('step', () => value, { ifUncertain: 'review' });
 
 const request = Object.assign(new EventEmitter(), { agent: { sockets: ["another's request"] } });
-const sent = {
-  method: 'post',
-  url: '/mails',
-  headers: { Authorization: 'Bearer secret' },
-  adapter() {},
-};
-const reply = { status: 200, data: { id: 'm1', config: 1 } };
+const sent = { method: 'post', headers: { Authorization: 'Bearer secret' } };
+const reply = { status: 200, headers: {}, data: { id: 'm1', config: 1 } };
 
 for (const [client, value] of Object.entries({
-  axios: { ...reply, config: sent, request },
-  "axios's error": { toJSON: () => ({ ...reply, config: sent }) },
+  axios: { ...reply, config: { ...sent, transformRequest: [() => {}] }, request },
+  gaxios: { ...reply, config: { ...sent, validateStatus() {} } },
   superagent: { toJSON: () => ({ ...reply, req: sent }) },
+  request: { toJSON: () => ({ ...reply, request: sent }) },
 })) {
   test(`a reply of ${client} is recorded without its connection and its credentials`, async () => {
     assert.deepEqual(await recorded(value), reply);
   });
 }
+
+test('data that only looks like a request is recorded whole', async () => {
+  const row = { at: new Date(0), status: 1, config: { method: 'POST', url: '/hook', headers: {} } };
+  assert.deepEqual(await recorded(row), row);
+  assert.deepEqual(await recorded({ toJSON: () => row }), row);
+});
 
 test('a reply that is a stream keeps its own fields, in a list too', async () => {
   const stream = Object.assign(new EventEmitter(), { statusCode: 201, socket: request });
@@ -32,17 +35,81 @@ test('a reply that is a stream keeps its own fields, in a list too', async () =>
   }
 });
 
-for (const count of [100, 1000]) {
-  test(`each of ${count} lines that refer to their order is recorded`, async () => {
-    const order = { lines: [] };
-    for (let id = 0; id < count; id++) order.lines.push({ id, order, tags: ['a'] });
-    const lines = await recorded([...order.lines]);
+function orderOf(count, fields) {
+  const order = { id: 'o1', lines: [] };
+  for (let id = 0; id < count; id++) order.lines.push({ id, order, ...fields });
+  return order;
+}
+
+for (const [count, text] of [
+  [100, 'a'],
+  [100, 'a'.repeat(2000)],
+  [20_000, 'a'],
+]) {
+  test(`each of ${count} lines of ${text.length} letters is recorded, with its order`, async () => {
+    const order = orderOf(count, { notes: [text] });
+    const summary = (lines) => lines.map(({ id, notes, order }) => [id, notes, order.id]);
+    assert.deepEqual(summary(await recorded([...order.lines])), summary(order.lines));
+  });
+}
+
+test('a list of entities keeps its members, whatever else the result lists', async () => {
+  const { lines } = orderOf(500);
+  const { page } = await recorded({ first: lines[0], open: lines.slice(9), page: { lines } });
+  assert.deepEqual(
+    page.lines.map(({ id }) => id),
+    lines.map(({ id }) => id),
+  );
+});
+
+for (const [how, entity, fieldsOf] of [
+  ['in a member', (props) => ({ props }), ({ props }) => props],
+  ['behind toJSON', (fields) => ({ toJSON: () => fields }), (fields) => fields],
+]) {
+  test(`entities that keep their fields ${how} are recorded with them`, async () => {
+    const lines = [];
+    const order = entity({ id: 'o1', lines });
+    for (let id = 0; id < 500; id++) lines.push(entity({ id, order }));
+    const fields = (await recorded([...lines])).map(fieldsOf);
     assert.deepEqual(
-      lines.map(({ id, tags }) => [id, tags]),
-      order.lines.map(({ id }) => [id, ['a']]),
+      fields.map(({ id, order }) => [id, fieldsOf(order).id]),
+      lines.map((_, id) => [id, 'o1']),
     );
   });
 }
+
+test('users in teams keep their own data and their teams, and cost other data nothing', async () => {
+  const teams = Array.from({ length: 100 }, (_, id) => ({ id, users: [] }));
+  const users = Array.from({ length: 1000 }, (_, id) => {
+    const own = [id % 100, (id * 7 + 1) % 97, (id * 13 + 5) % 89].map((at) => teams[at]);
+    return { id, address: { geo: { lat: id } }, teams: own };
+  });
+  for (const user of users) for (const team of user.teams) team.users.push(user);
+  const receipt = { a: { b: { c: { d: { e: { f: { g: 1 } } } } } } };
+  const result = await recorded({ users, receipt });
+  const summary = ({ address, teams }) => [address, teams.map(({ id }) => id)];
+  assert.deepEqual(result.users.map(summary), users.map(summary));
+  assert.deepEqual(result.receipt, receipt);
+});
+
+test('each cell of a grid is recorded, though too many paths lead to it', async () => {
+  const cells = Array.from({ length: 400 }, (_, id) => ({ id }));
+  for (const cell of cells) {
+    const { id } = cell;
+    const right = id % 20 < 19 ? cells[id + 1] : null;
+    Object.assign(cell, { right, down: cells[id + 20] ?? null, start: cells[0] });
+  }
+  const ids = JSON.stringify(await recorded(cells[0])).match(/"id":\d+/g);
+  assert.equal(new Set(ids).size, 400);
+});
+
+test('each getter and each toJSON is called once', async () => {
+  let calls = 0;
+  const order = orderOf(500);
+  order.toJSON = () => ({ call: ++calls, lines: [...order.lines] });
+  const rows = await recorded(order.lines.map(({ id }) => ({ id, order })));
+  assert.deepEqual([rows.length, calls], [500, 1]);
+});
 
 for (const count of [7, 200]) {
   test(`a user among ${count} users and teams that all refer to each other is recorded`, async () => {
@@ -93,13 +160,18 @@ test('an object that is too deep in one place is whole in another', async () => 
 });
 
 test('getters that make new objects without end do not hang the job', async () => {
-  const endless = () => ({
-    get left() {
-      return endless();
-    },
-    get right() {
-      return endless();
+  const chain = () => ({
+    get next() {
+      return chain();
     },
   });
-  assert.equal((await recorded({ member: endless(), id: 'ch_1' })).id, 'ch_1');
+  assert.equal((await recorded({ member: chain(), id: 'ch_1' })).id, 'ch_1');
+  const tree = () => ({ toJSON: () => [tree(), tree()] });
+  assert.throws(() => toStored(tree()), /more than a million objects/);
+});
+
+test('a value that doubles at each level is refused, even if it is also too deep', () => {
+  let value = new Date(0);
+  for (let depth = 0; depth < 70; depth++) value = ['x'.repeat(1000), value, value];
+  assert.throws(() => toStored(value), { code: 'MESSAGE_TOO_LARGE' });
 });

@@ -2,7 +2,7 @@ import { is, OutcomeUnknownError } from '../errors.js';
 import { optionalObject, refuseUnknown, wholeNumber } from '../options.js';
 import { jobKey, stepKey } from '../store/keys.js';
 import type { Transaction } from '../store/records.js';
-import { fromStored, toStored } from '../store/results.js';
+import { asRecorded } from '../store/results.js';
 import { checkTransaction } from '../transaction.js';
 import type { JobContext } from './context.js';
 import { checkStep, hadNoEffect, inDoubt, repeated } from './once.js';
@@ -87,7 +87,7 @@ export function testContext(options: TestContextOptions = {}): TestContext {
       used.add(name);
       try {
         const value = finished.has(name) ? finished.get(name) : await fn(stepKey(job, name));
-        finished.set(name, recorded(value));
+        finished.set(name, asRecorded(value));
         return finished.get(name) as never;
       } catch (thrown) {
         const error = hadNoEffect(step, thrown) ? thrown : inDoubt(step, thrown);
@@ -108,12 +108,4 @@ export function testContext(options: TestContextOptions = {}): TestContext {
       }
     },
   };
-}
-
-function recorded(value: unknown): unknown {
-  try {
-    return fromStored(toStored(value));
-  } catch {
-    return undefined;
-  }
 }

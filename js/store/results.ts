@@ -1,7 +1,8 @@
 // What a handler or a step returned, as a store keeps it.
 import { anyJson } from '../boundary/contract/built-in.js';
 import { decodeForConsume, encodeForPublish } from '../index.js';
-import { LEFT_OUT, tag, untag } from './tagging.js';
+import { LEFT_OUT, untag } from './results/tags.js';
+import { tag } from './results/tree.js';
 
 /**
  * A result as bytes. `undefined` is stored as null, and a JSON value as canonical JSON. Any other
@@ -55,7 +56,9 @@ export function toStored(value: unknown, { isExact = false } = {}): StoredResult
   try {
     return encodeForPublish(value, anyJson);
   } catch (error) {
-    const json = tag(value, isExact ? error : undefined);
+    const json = tag(value, () => {
+      if (isExact) throw error;
+    });
     if (json === LEFT_OUT) throw error;
     return Buffer.concat([Buffer.of(TAGGED), encodeForPublish(json, anyJson)]);
   }
@@ -65,4 +68,13 @@ export function fromStored(stored: Uint8Array | null): unknown {
   if (stored === null) return undefined;
   const json = decodeForConsume(stored, anyJson);
   return stored[0] === TAGGED ? untag(json) : json;
+}
+
+/** Returns what a store would give back for the value. It is undefined if nothing can be recorded. */
+export function asRecorded(value: unknown): unknown {
+  try {
+    return fromStored(toStored(value));
+  } catch {
+    return undefined;
+  }
 }

@@ -1,0 +1,131 @@
+// Reads a value once, into a graph of the parts that can be recorded. Entities of an ORM refer to
+// each other, so a result is not always a tree.
+import { isDate, isMap, isSet, isUint8Array } from 'node:util/types';
+import { tagOf } from '../../boundary/plain-data.js';
+import { isConnection, isSentRequest } from './secrets.js';
+import { DEEPEST, LEFT_OUT, tagged, taggedScalar } from './tags.js';
+
+/** Getters may make new objects without end. */
+const MOST_OBJECTS = 1_000_000;
+
+/** An object or a collection. */
+export class Vertex {
+  /** A map's members are its entries, each an array. */
+  readonly type: 'Object' | 'Array' | 'Map' | 'Set';
+  /** The number of steps on the shortest path from the root. */
+  readonly distance: number;
+  /** An object's member names, in the order of `members`. */
+  readonly names: string[] = [];
+  /** Each is a vertex, `LEFT_OUT`, or the JSON of a scalar. */
+  readonly members: unknown[] = [];
+  /** One entry for each reference to this vertex. */
+  readonly parents: Vertex[] = [];
+  /** About how many bytes of JSON it takes, without the vertices among its members. */
+  size = 2;
+  /** How many of its members lead into a cycle. */
+  cyclicMembers = 0;
+
+  constructor(type: Vertex['type'], distance: number) {
+    this.type = type;
+    this.distance = distance;
+  }
+}
+
+export interface Graph {
+  readonly root: unknown;
+  readonly vertices: readonly Vertex[];
+}
+
+/** Calls `onLoss` for each part that it leaves out. */
+export function graphOf(value: unknown, onLoss: () => void): Graph {
+  const parts = new Map<object, unknown>();
+  const unread: { vertex: Vertex; source: object; isFromToJson: boolean }[] = [];
+
+  /** A getter, a `toJSON` or a proxy may throw. */
+  function unlessThrown(read: () => unknown): unknown {
+    try {
+      return read();
+    } catch {
+      return LEFT_OUT;
+    }
+  }
+
+  function partOf(value: unknown, distance: number, isFromToJson = false): unknown {
+    if (typeof value !== 'object' || value === null) return taggedScalar(value);
+    const part = parts.get(value) ?? newPart(value, distance, isFromToJson);
+    parts.set(value, part);
+    return part;
+  }
+
+  function newPart(source: object, distance: number, isFromToJson: boolean): unknown {
+    if (distance > DEEPEST) return LEFT_OUT;
+    if (isDate(source)) return tagged('Date', taggedScalar(source.getTime()));
+    if (Buffer.isBuffer(source)) return tagged('Buffer', source.toString('base64'));
+    if (isUint8Array(source)) return tagged('Uint8Array', Buffer.from(source).toString('base64'));
+    const type = typeOf(source);
+    if (type === 'Object') {
+      const { toJSON } = source as { toJSON?: unknown };
+      if (typeof toJSON === 'function' && !isFromToJson) {
+        return partOf(toJSON.call(source), distance, true);
+      }
+      if (tagOf(source) !== 'Object' || (distance > 0 && isConnection(source))) return LEFT_OUT;
+    }
+    const vertex = new Vertex(type, distance);
+    unread.push({ vertex, source, isFromToJson });
+    return vertex;
+  }
+
+  function add(vertex: Vertex, read: () => unknown): void {
+    const part = unlessThrown(() => partOf(read(), vertex.distance + 1));
+    vertex.members.push(part);
+    vertex.size += sizeOf(part);
+    if (!(part instanceof Vertex)) return;
+    part.parents.push(vertex);
+    vertex.cyclicMembers++;
+  }
+
+  function readMembers({ vertex, source, isFromToJson }: (typeof unread)[number]): void {
+    if (vertex.type !== 'Object') {
+      for (const item of source as Iterable<unknown>) add(vertex, () => item);
+      return;
+    }
+    // A class instance is recorded as its own fields, as the encoder would record it.
+    for (const name of Object.keys(source)) {
+      vertex.names.push(name);
+      vertex.size += name.length + 3;
+      add(vertex, () => {
+        const member = Reflect.get(source, name);
+        return isSentRequest(name, member, isFromToJson ? source : undefined) ? LEFT_OUT : member;
+      });
+    }
+  }
+
+  const root = unlessThrown(() => partOf(value, 0));
+  if (root === LEFT_OUT) onLoss();
+  // The list grows as it is read, so the search is breadth first.
+  for (const next of unread) {
+    if (unread.length > MOST_OBJECTS) throw new RangeError('It has more than a million objects.');
+    const hasThrown = unlessThrown(() => readMembers(next)) === LEFT_OUT;
+    if (hasThrown || next.vertex.members.includes(LEFT_OUT)) onLoss();
+  }
+  const vertices = unread.map(({ vertex }) => vertex);
+  discountAcyclic(vertices);
+  return { root, vertices };
+}
+
+function typeOf(value: object): Vertex['type'] {
+  return Array.isArray(value) ? 'Array' : isMap(value) ? 'Map' : isSet(value) ? 'Set' : 'Object';
+}
+
+function sizeOf(part: unknown): number {
+  const content = typeof part === 'string' ? part : Object(part).value;
+  return 8 + (typeof content === 'string' ? content.length : 0);
+}
+
+/** At first every member counts as cyclic. One that has no cyclic member itself is not. */
+function discountAcyclic(vertices: readonly Vertex[]): void {
+  const acyclic = vertices.filter(({ cyclicMembers }) => cyclicMembers === 0);
+  for (const { parents } of acyclic) {
+    for (const parent of parents) if (--parent.cyclicMembers === 0) acyclic.push(parent);
+  }
+}
