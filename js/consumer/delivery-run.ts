@@ -3,6 +3,7 @@ import { extended } from '../extended.js';
 import { auditEntryOf } from '../store/audit.js';
 import type { DeadLetterCommand, Lease, NoteCommand } from '../store/commands.js';
 import { sha256 } from '../store/keys.js';
+import { kindOf } from '../store/rules/kind.js';
 import type { DeferralReason, Outcome } from '../transport/delivery.js';
 import { explain, summarize } from './failure.js';
 import type { ReadMessage, RefusedMessage } from './message.js';
@@ -42,7 +43,9 @@ export class DeliveryRun<Read extends ReadMessage> {
   async refuse(this: DeliveryRun<RefusedMessage>): Promise<Outcome> {
     const { error, deferMs, reason, issues, hint } = this.message.refusal;
     if (deferMs !== undefined) return this.defer('OFFLOAD_UNAVAILABLE', deferMs, { thrown: error });
-    const refused = { contentHash: this.message.contentHash, origin: this.origin };
+    const { contentHash, letter } = this.message;
+    const kind = kindOf(this.settings.contract, letter.jobType);
+    const refused = { ...kind, contentHash, origin: this.origin };
     const cause = { reason, issues, hint, refused, errorMessage: explain(error) };
     return this.withStore(() => this.deadLetter(cause, { thrown: error }));
   }

@@ -1,10 +1,11 @@
 import { is, LeaseLostError, OutcomeUnknownError } from '../errors.js';
-import { asStoredName, auditEntryOf } from '../store/audit.js';
+import { auditEntryOf } from '../store/audit.js';
 import type { ClaimCommand, CompleteCommand, Lease } from '../store/commands.js';
 import { runsAnonymously } from '../store/job-key.js';
 import type { Claim, Claimed, Unavailable } from '../store/records.js';
 import { fromStored, toStored } from '../store/results.js';
 import { contentHashesOf } from '../store/rules/claim.js';
+import { kindOf } from '../store/rules/kind.js';
 import type { Outcome } from '../transport/delivery.js';
 import { Attempt, type AttemptEnding } from './attempt.js';
 import type { JobFate } from './breaker.js';
@@ -115,17 +116,18 @@ export class JobRun extends DeliveryRun<ValidMessage> {
   }
 
   async #claim(takesOver: boolean) {
-    const { records, clock, contract, leaseMs, ignoresConflicts } = this.settings;
+    const { records, clock, leaseMs, ignoresConflicts } = this.settings;
     const { facts, contentHash, comparableHash, spelledComparableHash, letter, letters } =
       this.message;
+    const { contract, formerNames, jobType } = kindOf(this.settings.contract, letter.jobType);
     const lease = { key: facts.key, token: clock.uuid(), leaseMs, memory: undefined };
     const command: ClaimCommand = {
       type: 'claim',
       message: facts,
       lease,
-      contract: asStoredName(contract.name),
-      formerNames: contract.formerNames,
-      jobType: letter.jobType && asStoredName(letter.jobType),
+      contract,
+      formerNames,
+      jobType,
       spelledComparableHash,
       lacksVersion: this.message.lacksVersion,
       contentHash,

@@ -56,14 +56,18 @@ interface UnderLease {
   readonly lease: Lease;
 }
 
-/** Starts an attempt, if the job is new or due. */
-export interface ClaimCommand extends UnderLease {
-  readonly type: 'claim';
+/** What kind of job a message is. */
+export interface MessageKind {
   /** The contract's name. A stored job with the same key and another contract is a conflict. */
   readonly contract: string;
   readonly formerNames?: readonly string[] | undefined;
   /** A stored job with the same key and another type is a conflict. A missing type matches any. */
   readonly jobType?: string | undefined;
+}
+
+/** Starts an attempt, if the job is new or due. */
+export interface ClaimCommand extends UnderLease, MessageKind {
+  readonly type: 'claim';
   readonly contentHash: string;
   /**
    * The hash of the content without the fields that may differ between copies. A message is a copy
@@ -135,7 +139,9 @@ export interface DeadLetterCommand {
    * Identifies a message that its contract has refused. An earlier contract may have accepted it.
    * Its unfinished job is then dead-lettered too, and any other job with this key is unchanged.
    */
-  readonly refused?: Partial<Record<'contentHash' | 'origin', string | undefined>> | undefined;
+  readonly refused?:
+    | (MessageKind & Partial<Record<'contentHash' | 'origin', string | undefined>>)
+    | undefined;
 }
 
 /**

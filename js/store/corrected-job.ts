@@ -5,6 +5,7 @@ import { CorrectionError, jobIsBusy } from './correction-error.js';
 import type { DeadLetter } from './dead-letters.js';
 import type { Desk } from './desk.js';
 import { history, type JobHistory } from './history.js';
+import { isOfKind, kindOf } from './rules/kind.js';
 import { isUnattended, isUnfinished, type JobRecord } from './stored.js';
 
 interface BodiesOfCorrection {
@@ -36,6 +37,7 @@ export async function correctedJob(
     !ended &&
     !!stored &&
     isUnfinished(stored) &&
+    isOfKind(stored, kindOf(route.contract, letter.type)) &&
     stored.message.contentHashes[0] === first.originalHash;
   if (isBegun && !isFree) throw jobIsBusy(letter.id);
   const ran = isBegun ? stored : ended;

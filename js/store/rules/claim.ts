@@ -16,6 +16,7 @@ import {
   revise,
   signsOfErasure,
 } from './decision.js';
+import { compareKinds } from './kind.js';
 
 const ERASED: Claim = { found: 'erased', result: null };
 const FIRST_ATTEMPT: Claimed = {
@@ -129,18 +130,13 @@ function mayStillRun({ startedAt }: Known, job: JobRecord, { lease }: ClaimComma
 }
 
 function findConflict(known: Known, job: JobRecord, command: ClaimCommand) {
-  const { contract, type, version, contentHashes } = job.message;
+  const { version, contentHashes } = job.message;
   const { contentHash, comparableHash, spelledComparableHash = comparableHash } = command;
   // A message never conflicts with itself, even if its handler has edited it.
   const hasSameContent =
     isSameMessage(job, command) ||
     [contentHash, comparableHash, spelledComparableHash].some((it) => contentHashes.includes(it));
-  const isFormer = (name: string) => command.formerNames?.includes(name);
-  const isOurs = (name: string) => name === command.contract || isFormer(name);
-  const otherContract = contract === undefined || isOurs(contract) ? undefined : contract;
-  // In a catalog a contract is named by its type, so a rename of one is a rename of both.
-  const isRenamed = type !== undefined && isFormer(type) && command.jobType === command.contract;
-  const isOtherType = type !== undefined && (command.jobType ?? type) !== type && !isRenamed;
+  const { otherContract, isOtherType } = compareKinds(job, command);
   const conflict: Decision<Claim> = { answer: { found: 'conflict', otherContract, isOtherType } };
   const isSameVersion =
     version === command.message.version || (version === undefined && command.lacksVersion);

@@ -25,6 +25,7 @@ import {
   revise,
   signsOfErasure,
 } from './decision.js';
+import { isOfKind } from './kind.js';
 
 /** A dead letter's members as erasure leaves them. Erasure also removes the letter's content. */
 export const IMPERSONAL = {
@@ -58,7 +59,9 @@ export function deadLetter(known: Known, command: DeadLetterCommand) {
 function jobOfRefused({ job }: Known, { refused }: DeadLetterCommand): JobRecord | undefined {
   if (!job || !refused || !isUnfinished(job)) return undefined;
   const hasSameContent = job.message.contentHashes[0] === refused.contentHash;
-  return hasSameContent || isSameMessage(job, refused) ? job : undefined;
+  return (hasSameContent && isOfKind(job, refused)) || isSameMessage(job, refused)
+    ? job
+    : undefined;
 }
 
 const hasUncertainStep = ({ steps }: Known) => [...(steps?.values() ?? [])].some(isUncertainStep);
