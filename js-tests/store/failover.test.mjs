@@ -6,7 +6,7 @@ import { postgresStore } from 'queue-contract/postgres';
 import { redisStore } from 'queue-contract/redis';
 import { systemClock, withConsumers } from '../../pkg/esm/internals.js';
 import { skipWithoutPostgres, startPostgres } from '../support/postgres.mjs';
-import { DURABLE, skipWithoutRedis, startRedis } from '../support/redis.mjs';
+import { DURABLE, skipWithoutRedis, startRedis, startRedisCluster } from '../support/redis.mjs';
 import { CLIENTS, closeClient } from '../support/redis-clients.mjs';
 import { tcpProxy } from '../support/tcp-proxy.mjs';
 import { until } from '../support/until.mjs';
@@ -18,7 +18,7 @@ const settled = (worker, body) =>
   until(async () => {
     const { status } = await worker.process(body);
     return status !== 'deferred' && status;
-  });
+  }, 30_000);
 
 describe('on PostgreSQL', { skip: skipWithoutPostgres }, () => {
   test('a commit that has not reached the standby makes no copy a duplicate', async (t) => {
@@ -105,6 +105,33 @@ for (const name of ['ioredis', 'node-redis']) {
       assert.equal(send.mock.callCount(), 1);
     });
 
+    async function withTwoReplicas(t) {
+      const server = await startRedis(DURABLE);
+      t.after(server.stop);
+      const standbys = [await server.addStandby(), await server.addStandby()];
+      for (const { stop } of standbys) t.after(stop);
+      const { store } = await connected(t, server.port);
+      await store.migrate();
+      return { store, standbys };
+    }
+
+    test('a write waits for each replica, since any of them may be promoted', async (t) => {
+      const { store, standbys } = await withTwoReplicas(t);
+      standbys[0].cut();
+      await assert.rejects(store.migrate(), { code: 'NOT_REPLICATED' });
+      // A replica that stays silent is no longer waited for.
+      await until(() => store.migrate().catch(() => false), 8_000);
+    });
+
+    // Sentinel promotes one replica, and only afterwards takes the others from the old primary.
+    test('when one of two replicas leaves, the other vouches for no write at first', async (t) => {
+      const { store, standbys } = await withTwoReplicas(t);
+      await standbys[0].stop();
+      for (const signal = AbortSignal.timeout(2_500); !signal.aborted; await sleep(100))
+        await assert.rejects(store.migrate(), { code: 'NOT_REPLICATED' });
+      await until(() => store.migrate().catch(() => false), 15_000);
+    });
+
     test('a restart of the primary does not end the wait for its replica', async (t) => {
       const server = await startRedis(DURABLE);
       t.after(server.stop);
@@ -177,3 +204,40 @@ for (const name of ['ioredis', 'node-redis']) {
     });
   });
 }
+
+describe("with node-redis's cluster client", { skip: skipWithoutRedis }, () => {
+  /** The store's node has a replica, and the client reaches that node through a proxy. */
+  async function setup(t, options) {
+    hearWarnings(t);
+    const settings = { 'repl-diskless-sync-delay': 0 };
+    const cluster = await startRedisCluster(settings);
+    t.after(cluster.stop);
+    const owner = await cluster.ownerOf('queue-contract');
+    const first = cluster.admins[cluster.nodes.indexOf(owner)];
+    const second = await cluster.addReplicaOf(first, 'queue-contract');
+    const line = await tcpProxy(owner.port);
+    t.after(line.close);
+    const { port } = cluster.nodes.find((node) => node !== owner);
+    const through = { [owner.port]: line.port };
+    const client = await CLIENTS['node-redis cluster'](port, { through, ...options });
+    t.after(() => closeClient(client));
+    const worker = withConsumers(redisStore(client, { timeoutMs: 400 }), systemClock).consumer();
+    assert.equal(await settled(worker, digest()), 'completed');
+    return { worker, first, second, line, failOverTo: cluster.failOverTo };
+  }
+
+  test('under useReplicas, the store follows a failover and the way back', async (t) => {
+    const { worker, first, second, failOverTo } = await setup(t, { useReplicas: true });
+    for (const [round, admin] of [second, first].entries()) {
+      await failOverTo(admin);
+      assert.equal(await settled(worker, digest(`round ${round}`)), 'completed');
+    }
+  });
+
+  test('the store leaves a primary that takes connections and answers none', async (t) => {
+    const { worker, second, line, failOverTo } = await setup(t);
+    line.silence();
+    await failOverTo(second);
+    assert.equal(await settled(worker, digest('j2')), 'completed');
+  });
+});

@@ -11,7 +11,12 @@ import { createServer } from 'node:tls';
 import { redisStore } from 'queue-contract/redis';
 import { systemClock, withConsumers } from '../../pkg/esm/internals.js';
 import { root } from '../../scripts/shell.mjs';
-import { skipWithoutRedis, startRedis, startRedisCluster } from '../support/redis.mjs';
+import {
+  skipWithoutRedis,
+  startRedis,
+  startRedisCluster,
+  startSentinel,
+} from '../support/redis.mjs';
 import { CLIENTS, closeClient } from '../support/redis-clients.mjs';
 import { freePort } from '../support/server-process.mjs';
 
@@ -130,6 +135,12 @@ describe('the command on Redis', { skip: skipWithoutRedis }, () => {
       });
     });
   }
+
+  test("a Sentinel's address is refused, with what to name instead", async (t) => {
+    const sentinel = await startSentinel();
+    t.after(sentinel.stop);
+    await assertFails(`redis://127.0.0.1:${sentinel.port}`, 'status', /Sentinel.*current primary/);
+  });
 
   test('only migrate refuses a Redis that could lose records', async (t) => {
     const lossy = await startRedis({ appendonly: 'no' });

@@ -1,6 +1,6 @@
 // Real Redis servers for tests, on loopback. Unless told otherwise, they never wait for the disk.
 import { once } from 'node:events';
-import { readFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { connect } from 'node:net';
 import { join } from 'node:path';
 import { freePort, install, serverHome } from './server-process.mjs';
@@ -33,11 +33,7 @@ export async function startRedis({ password = '', ...settings } = {}) {
   let pid;
 
   async function start(more = []) {
-    await home.start('redis-server', [...args, ...more], {}, async () => {
-      const socket = connect(connection);
-      await once(socket, 'connect');
-      socket.destroy();
-    });
+    await home.start('redis-server', [...args, ...more], {}, () => knock(port));
     await until(() => {
       const written = Number(readFileSync(pidfile, { encoding: 'utf8', flag: 'a+' }));
       if (!written || written === pid) return false;
@@ -97,6 +93,21 @@ export async function startRedis({ password = '', ...settings } = {}) {
   };
 }
 
+async function knock(port) {
+  const socket = connect({ host: '127.0.0.1', port });
+  await once(socket, 'connect');
+  socket.destroy();
+}
+
+/** A Sentinel that watches nothing. */
+export async function startSentinel() {
+  const [port, home] = [await freePort(), serverHome('redis', bin)];
+  const file = join(home.folder, 'sentinel.conf');
+  writeFileSync(file, `bind 127.0.0.1\nport ${port}\n`);
+  await home.start('redis-server', [file, '--sentinel'], {}, () => knock(port));
+  return { port, stop: home.stop };
+}
+
 /** Waits until a replica has all of its primary's data, in its append-only file too. */
 async function untilInStep(replica) {
   const inStep =
@@ -123,7 +134,7 @@ export async function startRedisCluster(settings = {}) {
   const { Redis } = await import('ioredis');
   const nodes = [];
   const admins = [];
-  for (const range of SLOT_RANGES) {
+  async function addNode(range) {
     const busPort = await freePort();
     const node = await startRedis({
       'cluster-enabled': 'yes',
@@ -131,17 +142,40 @@ export async function startRedisCluster(settings = {}) {
       ...settings,
     });
     const admin = new Redis(node.connection).on('error', () => {});
-    await admin.cluster('ADDSLOTSRANGE', ...range);
+    if (range) await admin.cluster('ADDSLOTSRANGE', ...range);
     for (const other of admins) await other.cluster('MEET', '127.0.0.1', node.port, busPort);
     nodes.push(node);
     admins.push(admin);
+    return admin;
   }
+  /** Waits until every node lists `admin` as a slot's primary (place 2) or replica (place 3). */
+  async function untilKnown(admin, place) {
+    const lists = (slots) => slots.some((range) => range[place]?.[1] === admin.options.port);
+    for (const other of admins)
+      await until(async () => lists(await other.cluster('SLOTS')), 30_000);
+  }
+  for (const range of SLOT_RANGES) await addNode(range);
   for (const admin of admins) {
     await until(async () => (await admin.cluster('INFO')).includes('cluster_state:ok'));
   }
   return {
     nodes,
     admins,
+    /** Resolves to the admin of the new node. */
+    async addReplicaOf(primary, keyOfPrimary) {
+      const [admin, id] = [await addNode(), await primary.cluster('MYID')];
+      await until(() => admin.cluster('REPLICATE', id).catch(() => false));
+      await untilInStep(admin);
+      // A replica is listed only once it has copied a write.
+      await primary.set(keyOfPrimary, '', 'PX', 1);
+      await untilKnown(admin, 3);
+      return admin;
+    },
+    async failOverTo(replica) {
+      await untilInStep(replica);
+      await replica.cluster('FAILOVER');
+      await untilKnown(replica, 2);
+    },
     async ownerOf(key) {
       const slot = await admins[0].cluster('KEYSLOT', key);
       return nodes[SLOT_RANGES.findIndex(([, last]) => slot <= last)];

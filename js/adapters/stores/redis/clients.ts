@@ -39,10 +39,12 @@ export interface RedisDriver {
    * Runs a script and then WAIT, and returns both replies. They are sent together, because WAIT
    * covers only the writes of its own connection.
    */
-  evaluateAndWait(call: ScriptCall, waitMs: number): Promise<unknown[]>;
+  evaluateAndWait(call: ScriptCall, replicas: number, waitMs: number): Promise<unknown[]>;
   /** False if the client may send a script and its WAIT on different connections. */
   readonly canWait: boolean;
   links(): ServerLink[];
+  /** Makes a cluster client learn which node holds `absentKey` now, if it would not by itself. */
+  findOwnerOf?(absentKey: string): void;
   /** Listens for connection errors, without counting as an `error` listener of the client. */
   onConnectionError(listener: (error: unknown) => void): void;
 }
@@ -84,8 +86,8 @@ function ioredisDriver(client: IoRedisClient): RedisDriver {
   return {
     evaluate: (call) => evaluate(client, call),
     canWait: true,
-    async evaluateAndWait(call, waitMs) {
-      const answers = await evaluate(client.pipeline(), call).wait(1, waitMs).exec();
+    async evaluateAndWait(call, replicas, waitMs) {
+      const answers = await evaluate(client.pipeline(), call).wait(replicas, waitMs).exec();
       return answers.map(([error, reply]) => {
         if (error) throw error;
         return reply;
@@ -103,17 +105,21 @@ function ioredisDriver(client: IoRedisClient): RedisDriver {
   };
 }
 
-interface ScriptArguments {
-  keys: string[];
-  arguments: Argument[];
+type NodeRedisScripts<Result> = Record<
+  'evalSha' | 'eval',
+  (script: string, given: { keys: string[]; arguments: Argument[] }) => Result
+>;
+
+interface NodeRedisPipeline extends NodeRedisScripts<NodeRedisPipeline> {
+  wait(replicas: number, ms: number): NodeRedisPipeline;
+  execAsPipeline(): Promise<unknown[]>;
 }
 
-interface NodeRedisClient extends NodeRedis, Emitter {
+interface NodeRedisClient extends NodeRedis, Emitter, NodeRedisScripts<Promise<unknown>> {
   readonly isReady?: boolean;
   readonly masters?: { readonly client?: NodeRedisClient }[];
   withCommandOptions(options: object): NodeRedisClient;
-  evalSha(sha: string, given: ScriptArguments): Promise<unknown>;
-  eval(text: string, given: ScriptArguments): Promise<unknown>;
+  multi(): NodeRedisPipeline;
   ping(): Promise<unknown>;
   sendCommand(...args: unknown[]): Promise<unknown>;
   connect(): Promise<unknown>;
@@ -123,6 +129,9 @@ interface NodeRedisClient extends NodeRedis, Emitter {
 /** node-redis identifies a reply type by its RESP prefix, which is `$` for a string. */
 const STRINGS_AS_BUFFERS = { ['$'.charCodeAt(0)]: Buffer };
 
+/** One may be silent, and one the new owner, which has no reason to answer MOVED. */
+const NODES_TO_ASK = 3;
+
 function nodeRedisDriver(client: NodeRedisClient): RedisDriver {
   // The store has its own deadline. The client's timeout would cost a timer and a signal for each
   // call.
@@ -131,20 +140,25 @@ function nodeRedisDriver(client: NodeRedisClient): RedisDriver {
     (client.masters?.flatMap((master) => master.client ?? []) ?? [client]).map(nodeRedisLink);
   // Create the links now, because a link tracks its client's state from events.
   links();
-  const evaluate = ({ by, script, keys, args }: ScriptCall) =>
-    binary[by === 'sha' ? 'evalSha' : 'eval'](script, { keys, arguments: args });
+  const evaluate = <Result>(on: NodeRedisScripts<Result>, { by, script, keys, args }: ScriptCall) =>
+    on[by === 'sha' ? 'evalSha' : 'eval'](script, { keys, arguments: args });
   return {
-    evaluate,
+    evaluate: (call) => evaluate(binary, call),
     // A pool spreads commands over its connections, and a Sentinel client resends each by itself.
     canWait: !('totalClients' in client || 'getSentinelNode' in client),
-    async evaluateAndWait(call, waitMs) {
-      const route = client.masters ? [call.keys[0], false] : [];
-      const replies = [evaluate(call), binary.sendCommand(...route, ['WAIT', '1', String(waitMs)])];
-      // On a replica both fail, and the script's error is the one that says why.
-      await Promise.allSettled(replies);
-      return [await replies[0], await replies[1]];
-    },
+    // Outside a pipeline, a cluster client would send WAIT to every primary.
+    evaluateAndWait: (call, replicas, waitMs) =>
+      evaluate(binary.multi(), call).wait(replicas, waitMs).execAsPipeline(),
     links,
+    // The client reads the cluster's slots again only when a node answers MOVED. A silent node never
+    // does, and nor does a former primary to a script under `useReplicas`. So a write that changes
+    // nothing goes to a few nodes in turn, as a command without a key does.
+    findOwnerOf(absentKey) {
+      if (!client.masters) return;
+      for (let asked = 0; asked < NODES_TO_ASK; asked++) {
+        binary.sendCommand(undefined, false, ['PERSIST', absentKey]).catch(() => {});
+      }
+    },
     onConnectionError(listener) {
       client.on(errorMonitor, listener);
       client.on('node-error', listener);

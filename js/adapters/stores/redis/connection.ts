@@ -10,14 +10,9 @@ import {
   type NodeRedis,
   type RedisDriver,
 } from './clients.js';
-import {
-  mayLoseData,
-  notReplicated,
-  type RedisSettings,
-  replicatedServer,
-  SETTINGS,
-} from './durability.js';
+import { mayLoseData, type RedisSettings, SETTINGS } from './durability.js';
 import { isRefusedLogin, toStoreError } from './failures.js';
+import { notReplicated, Replication } from './replication.js';
 import type { Script } from './script.js';
 
 export interface ConnectionSettings {
@@ -70,17 +65,19 @@ class ConnectionMonitor {
   }
 
   /** After a failover behind one address, only a new connection reaches the new primary. */
-  async leaveReplica(): Promise<void> {
+  async leaveReplica(absentKey: string): Promise<void> {
     this.isOnReplica = false;
     if (performance.now() < this.#replacedAt + RECHECK_MS) return;
     this.#replacedAt = performance.now();
     await Promise.all(this.driver.links().map((link) => link.reconnect()));
+    this.driver.findOwnerOf?.(absentKey);
   }
 
   /** Neither client notices a connection that has gone silent, until TCP does many minutes later. */
-  async replaceSilentLinks(timeoutMs: number): Promise<void> {
+  async replaceSilentLinks(timeoutMs: number, absentKey: string): Promise<void> {
     if (this.#isPinging) return;
     this.#isPinging = true;
+    this.driver.findOwnerOf?.(absentKey);
     const pings = this.driver
       .links()
       .map((link) => withDeadline(link.ping(), timeoutMs, link.reconnect));
@@ -101,9 +98,8 @@ export class RedisConnection {
   #mustCheckSettings: boolean;
   #checkedAt = Number.NEGATIVE_INFINITY;
   #checking: Promise<void> | undefined;
-  /** The run id of the server, if its writes wait for a replica. */
-  #replicatedServer: string | undefined;
-  /** Why no write is safe at present: a setting has changed, or every replica has gone silent. */
+  readonly #replication = new Replication();
+  /** Why no write is safe at present: a setting has changed, or a replica is missing. */
   #danger: StoreError | undefined;
   /**
    * The server's clock minus this process's, as of the last reply. Latency makes it too small, so a
@@ -134,11 +130,11 @@ export class RedisConnection {
 
   async runForBytes<Answer>(script: Script, given: unknown) {
     if (this.#mustCheckSettings) await this.#check();
-    return this.#call<Answer>(script, [JSON.stringify(given)], false);
+    return this.#call<Answer>(script, [JSON.stringify(given)], 0);
   }
 
   /**
-   * Runs a script that writes. If Redis has replicas, it resolves only once a replica has the
+   * Runs a script that writes. If Redis has replicas, it resolves only once they have the
    * write.
    */
   async write<Answer = void>(
@@ -151,22 +147,25 @@ export class RedisConnection {
     // An unsafe write fails, but is still sent, since it may record an effect that has happened. It
     // goes without WAIT, which would only hold up the application's other commands.
     const danger = this.#danger;
-    const waits = this.#replicatedServer !== undefined && !danger;
-    const { answer } = await this.#call<Answer>(script, [JSON.stringify(given), ...bytes], waits);
+    const replicas = danger ? 0 : this.#replication.awaited;
+    const { answer } = await this.#call<Answer>(
+      script,
+      [JSON.stringify(given), ...bytes],
+      replicas,
+    );
     if (danger) throw danger;
     return answer;
   }
 
   #check(): Promise<void> {
-    this.#checking ??= this.#call<RedisSettings>(SETTINGS, ['{}'], false)
+    this.#checking ??= this.#call<RedisSettings>(SETTINGS, ['{}'], 0)
       .then(({ answer: settings }) => {
         const lossy = this.#checksSettings ? mayLoseData(settings) : undefined;
         if (lossy && this.#mustCheckSettings) throw lossy;
         this.#mustCheckSettings = false;
         this.#checkedAt = performance.now();
-        this.#replicatedServer = replicatedServer(settings, this.#replicatedServer);
-        const isSilent = this.#replicatedServer !== undefined && !settings.hearsReplica;
-        this.#danger = lossy ?? (isSilent ? notReplicated() : undefined);
+        this.#replication.update(settings);
+        this.#danger = lossy ?? this.#replication.danger;
       })
       .finally(() => {
         this.#checking = undefined;
@@ -174,12 +173,12 @@ export class RedisConnection {
     return this.#checking;
   }
 
-  async #call<Answer>(script: Script, args: Argument[], waits: boolean) {
-    const [, json, bytes = []] = await this.#withinDeadline(script, args, waits);
+  async #call<Answer>(script: Script, args: Argument[], replicas: number) {
+    const [, json, bytes = []] = await this.#withinDeadline(script, args, replicas);
     return { answer: JSON.parse(String(json))[0] as Answer, bytes };
   }
 
-  #withinDeadline(script: Script, args: Argument[], waits: boolean): Promise<Reply> {
+  #withinDeadline(script: Script, args: Argument[], replicas: number): Promise<Reply> {
     const monitor = this.#monitor;
     return new Promise((resolve, reject) => {
       const fail = (error: unknown) => {
@@ -196,10 +195,10 @@ export class RedisConnection {
       };
       const deadline = new Deadline(this.#timeoutMs, () => {
         fail(this.#missedDeadline());
-        void monitor.replaceSilentLinks(this.#timeoutMs);
+        void monitor.replaceSilentLinks(this.#timeoutMs, this.#keys[1]);
       });
       const stopWaiting = monitor.waiting.add(() => fail(monitor.connectionError));
-      this.#send(script, args, deadline, waits).then((reply) => {
+      this.#send(script, args, deadline, replicas).then((reply) => {
         end();
         resolve(reply);
       }, fail);
@@ -215,10 +214,10 @@ export class RedisConnection {
     script: Script,
     args: Argument[],
     deadline: Deadline,
-    waits: boolean,
+    replicas: number,
   ): Promise<Reply> {
     const { driver, isOnReplica } = this.#monitor;
-    if (isOnReplica) await this.#monitor.leaveReplica();
+    if (isOnReplica) await this.#monitor.leaveReplica(this.#keys[1]);
     const waitMs = Math.ceil(Math.min(LONGEST_WAIT_MS, this.#timeoutMs / 2));
     let by: 'sha' | 'text' = 'sha';
     while (deadline.leftMs > 0) {
@@ -226,13 +225,14 @@ export class RedisConnection {
       const all = [String(Math.max(0, Math.floor(onServer))), ...args];
       try {
         const call = { by, script: script[by], keys: this.#keys, args: all };
-        const answers = waits
-          ? await driver.evaluateAndWait(call, waitMs)
-          : [await driver.evaluate(call)];
-        const [reply, replicas] = answers as [Reply, unknown];
+        const answers =
+          replicas > 0
+            ? await driver.evaluateAndWait(call, replicas, waitMs)
+            : [await driver.evaluate(call)];
+        const [reply, confirmed = 0] = answers as [Reply, unknown];
         this.#clockOffset = Number(reply[0]) - performance.now();
         this.#monitor.connectionError = undefined;
-        if (waits && Number(replicas) < 1) throw notReplicated();
+        if (Number(confirmed) < replicas) throw notReplicated();
         if (reply.length > 1) return reply;
       } catch (error) {
         // Redis forgets its scripts at a restart or a failover.

@@ -12,12 +12,13 @@ const EXPLANATIONS: Record<string, string> = {
   WRONGPASS: REFUSED_LOGIN,
   NOAUTH: 'Redis needs a password, and the client has none.',
   NOPERM:
-    "The Redis user lacks a permission. It needs scripts, and every key with the store's prefix.",
+    "The Redis user lacks a permission. It needs +@read +@write +@scripting +info +time +wait +ping, on every key with the store's prefix.",
   MISCONF: 'Redis cannot write to its disk, and so takes no writes.',
   NOREPLICAS: 'Redis has fewer replicas than min-replicas-to-write.',
   BUSY: "Redis is held up by another client's script.",
   CLUSTERDOWN: 'The Redis cluster is down.',
-  MOVED: 'This Redis is a node of a cluster, and needs a cluster client.',
+  MOVED:
+    'Another node of the cluster holds the store. Unless its slot has just moved, it needs a cluster client.',
   TRYAGAIN: RESHARDING,
   ASK: RESHARDING,
   STORE_TOO_NEW:
@@ -42,8 +43,15 @@ export function toStoreError(error: unknown): StoreError {
   if (lastNodeError ?? errors?.[0]) return toStoreError(lastNodeError ?? errors[0]);
   // For an unknown command, Redis quotes the arguments, which may hold a payload. Cut them off.
   const [errorText] = String(message).split(', with args beginning with');
-  const known = /ACL failure/.test(errorText) ? 'NOPERM' : CODE.exec(errorText)?.[0];
+  const known = codeIn(errorText);
   if (!known) return new StoreError(`Redis failed: ${errorText}`, { code });
   const detail = known === 'NOPERM' ? errorText : known;
   return new StoreError(`${EXPLANATIONS[known]} (${detail})`, { code: known });
+}
+
+function codeIn(errorText: string): string | undefined {
+  if (errorText.includes('ACL failure')) return 'NOPERM';
+  // The server became a replica between a script and its WAIT.
+  if (errorText.includes('WAIT cannot be used with replica')) return 'READONLY';
+  return CODE.exec(errorText)?.[0];
 }
