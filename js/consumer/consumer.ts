@@ -111,7 +111,7 @@ export function consumerOf(state: ConsumerState, behaviour: Behaviour): Consumer
   }
 
   const receiveMessageOrPointer = offloader
-    ? followingPointers(offloader, receiveMessage, mostBytes, state.settings)
+    ? followingPointers(offloader, receiveMessage, mostBytes, state)
     : receiveMessage;
 
   async function process(given: MessageBody, facts?: Delivery): Promise<Outcome> {

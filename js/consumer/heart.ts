@@ -49,10 +49,11 @@ export class Heart {
       const report = () => void this.beat();
       this.#cancelReport = clock.setTimer(REPORT_AFTER_MS, report, { isBackground: true });
     }
+    const wasTried = attempt !== undefined || reason === 'OFFLOAD_UNAVAILABLE';
     if (event === 'completed') {
       this.#completedAt = clock.monotonic();
       this.#streak = undefined;
-    } else if (attempt !== undefined && error && !HARMLESS_DEFERRALS.includes(reason)) {
+    } else if (wasTried && error && !HARMLESS_DEFERRALS.includes(reason)) {
       const now = clock.monotonic();
       const isRateLimit = reason === 'RATE_LIMITED';
       const tally = this.#tallyOf({
@@ -71,6 +72,11 @@ export class Heart {
       // streak.
       this.#streak.count += isRateLimit && !tenant ? FAILURES_IN_A_ROW : 1;
     }
+  }
+
+  /** A router completes no job itself, so it learns this way that its fetches work again. */
+  endStreak(): void {
+    this.#streak = undefined;
   }
 
   #tallyOf(first: FailureTally): FailureTally {

@@ -1,12 +1,14 @@
-import { backoffMs } from '../backoff.js';
 import { TerminalError } from '../errors.js';
-import { tombstoneOf } from '../store/keys.js';
+import { sha256, tombstoneOf } from '../store/keys.js';
 import { type Offloader, ownNameIn } from '../store/offloads.js';
 import type { Outcome } from '../transport/delivery.js';
-import type { Received } from './message.js';
-import type { ConsumerSettings } from './options.js';
+import { summarize } from './failure.js';
+import type { Received, Refusal } from './message.js';
+import type { ConsumerState } from './state.js';
 
 type Receive = (received: Received) => Promise<Outcome>;
+
+const MOST_FAILING_POINTERS = 10_000;
 
 /**
  * Wraps `receive`, so that it gets the offloaded message in place of each pointer. A dead letter
@@ -16,25 +18,50 @@ export function followingPointers(
   offloader: Offloader,
   receive: Receive,
   mostBytes: number,
-  { retry, clock }: ConsumerSettings,
+  { settings: { retry, clock }, warn, heart }: ConsumerState,
 ): Receive {
-  /** Brokers count redeliveries, so each deferral is longer than the last while fetching fails. */
-  let failuresInARow = 0;
+  /** When this process first failed to follow each pointer, by the pointer's hash. */
+  const failingSince = new Map<string, number>();
 
   async function fetch(received: Received, address: Record<string, unknown>): Promise<Received> {
     try {
       const inner = await offloader.fetch(address, mostBytes);
-      failuresInARow = 0;
+      if (failingSince.size > 0 && failingSince.delete(sha256(received.body))) heart.endStreak();
       return { ...received, inner };
     } catch (error) {
-      if (error instanceof TerminalError) {
-        const [tombstone] = ownNameIn(received.body).map(tombstoneOf);
-        const refusal = { reason: error.reason, hint: error.message, error, tombstone };
-        return { ...received, refusal };
-      }
-      const deferMs = backoffMs(++failuresInARow, retry, clock.random);
-      return { ...received, refusal: { reason: 'OFFLOAD_UNAVAILABLE', error, deferMs } };
+      const refusal =
+        error instanceof TerminalError
+          ? { reason: error.reason, hint: error.message, error }
+          : unavailable(received, error);
+      const [tombstone] = ownNameIn(received.body).map(tombstoneOf);
+      return { ...received, refusal: { ...refusal, tombstone } };
     }
+  }
+
+  /**
+   * The message is deferred, for longer each time, since brokers count redeliveries. In the end it is
+   * dead-lettered, or its broker would drop it unseen.
+   */
+  function unavailable({ body, delivery }: Received, error: unknown): Refusal {
+    const [pointer, now] = [sha256(body), clock.monotonic()];
+    const since = failingSince.get(pointer) ?? now;
+    failingSince.set(pointer, since);
+    if (failingSince.size > MOST_FAILING_POINTERS) {
+      failingSince.delete(failingSince.keys().next().value as string);
+    }
+    const { name, code = '' } = summarize(error);
+    const cause = `Fetching from ${offloader.home.id} fails with ${`${name} ${code}`.trim()}.`;
+    warn('OFFLOAD_UNAVAILABLE', `large messages are deferred. ${cause}`);
+    const refusal = { reason: 'OFFLOAD_UNAVAILABLE', error, hint: cause };
+    const failingMs = now - since;
+    // A message from a backlog may be old when it first comes, so its age alone does not end it.
+    const ageMs = delivery.enqueuedAt ? clock.now() - delivery.enqueuedAt : 0;
+    if (failingMs >= retry.maxAgeMs || (failingMs >= retry.maxMs && ageMs >= retry.maxAgeMs)) {
+      failingSince.delete(pointer);
+      return refusal;
+    }
+    const longestMs = Math.min(Math.max(failingMs, retry.baseMs), retry.maxMs);
+    return { ...refusal, deferMs: Math.ceil((longestMs * (1 + clock.random())) / 2) };
   }
 
   async function follow(received: Received, address: Record<string, unknown>): Promise<Outcome> {

@@ -141,7 +141,12 @@ export function observe(
 }
 
 /** The deferrals that are reported as errors. */
-const FAILED_DEFERRALS: readonly unknown[] = ['STORE_UNAVAILABLE', 'LEASE_LOST', 'RATE_LIMITED'];
+const FAILED_DEFERRALS: readonly unknown[] = [
+  'STORE_UNAVAILABLE',
+  'OFFLOAD_UNAVAILABLE',
+  'LEASE_LOST',
+  'RATE_LIMITED',
+];
 
 /** These attributes have few distinct values, so they are safe to use on a metric. */
 function outcomeAttributes({ event, reason, error }: AuditRecord): Attributes {

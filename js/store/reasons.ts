@@ -22,6 +22,10 @@ const REASONS = new Map<string, readonly [meaning: string, cure: string]>(
       'The message is a pointer, and its object is not there.',
       'Restore the object and redrive, or publish again and discard this.',
     ],
+    OFFLOAD_UNAVAILABLE: [
+      'The message is a pointer, and its object could not be fetched until the time ran out.',
+      "Restore the consumer's access to the bucket, then redrive.",
+    ],
     OFFLOAD_ALTERED: [
       'The message is a pointer, and its object has changed since it was stored.',
       'Restore the object and redrive, or publish again and discard this.',
