@@ -186,6 +186,18 @@ test('of a batch that half failed, only what may yet succeed is sent again', asy
   );
 });
 
+test('a batch that is refused whole for one message costs the others nothing', async () => {
+  const { producer } = standIn({
+    fail: ({ MessageBody }) =>
+      MessageBody === '"bad"' && assert.fail(serviceError('InvalidParameterValue', 400)),
+  });
+  const results = await producer.publishAllSettled(['first', 'bad', 'last']);
+  assert.deepEqual(
+    results.map(({ messageId, error }) => messageId ?? error.code),
+    ['"first"', 'BROKER_REJECTED', '"last"'],
+  );
+});
+
 for (const [name, status, code] of [
   ['RequestThrottled', 403, 'BROKER_RATE_LIMITED'],
   ['ThrottlingException', 400, 'BROKER_RATE_LIMITED'],

@@ -137,6 +137,18 @@ onEachDatabase((open) => {
     });
   });
 
+  test("a relay reads the broker's limit again before it blames a message", async (t) => {
+    const setup = await open();
+    const { publish, relay, drained, ids, broker } = withOutbox(t, setup, { maxBytes: 200 });
+    await publish('small');
+    await relay();
+    await drained();
+    broker.limits = () => ({ maxBytes: 1000 });
+    await publish('large', {}, { digest_ref: 'x'.repeat(120) });
+    await drained();
+    assert.deepEqual(ids(), ['small', 'large']);
+  });
+
   for (const blamesMessage of [true, undefined]) {
     test(`a message that the broker refuses is a dead letter, and its group goes on: blamesMessage ${blamesMessage}`, async (t) => {
       const setup = await open();

@@ -233,6 +233,8 @@ class Relay {
     [{ id, message, subjectHashes }, error]: Refused,
     done: string[],
   ): Promise<void> {
+    // The broker's size limit may have changed since it was read. The next batch goes by the new one.
+    if (await this.#sender.hasNewSizeLimit()) throw error;
     const { body, type, jobKey, redriveOptions, publishedAt, publishId, deduplicationId } = message;
     const { groupId, hasDefaultGroup, hasCommonGroup } = message;
     const group = { groupId, hasDefaultGroup, hasCommonGroup };

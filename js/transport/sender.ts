@@ -66,6 +66,14 @@ export class Sender {
     return this.#limits;
   }
 
+  /** Reads the limits again, and tells whether the size limit is another than before. */
+  async hasNewSizeLimit(): Promise<boolean> {
+    const before = await this.limits();
+    this.#limits = undefined;
+    const now = await this.limits();
+    return Object(before).maxBytes !== Object(now).maxBytes;
+  }
+
   sizeOf(message: OutgoingMessage): number {
     return sizeFor(this.#transport, message);
   }

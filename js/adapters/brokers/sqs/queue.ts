@@ -11,6 +11,7 @@ import {
   type SQSClient,
 } from '@aws-sdk/client-sqs';
 import { abortAtDeadline } from '../../../deadline.js';
+import { lacksCredentials, throwWithoutToken } from '../../../transport/aws-errors.js';
 import type { RetryPolicy } from '../../../transport/delivery.js';
 import type { Timing } from '../../../transport/watchdog.js';
 import { deliveriesFor, warnOfSetting } from '../../../transport/worker.js';
@@ -60,7 +61,8 @@ export class SqsQueue {
       return (await this.#withinTimeout((options) => this.#client.send(command, options)))
         .Attributes;
     } catch (error) {
-      if ((error as Error).name.startsWith('AccessDenied')) return undefined;
+      const failure = error as Error;
+      if (failure.name.startsWith('AccessDenied') && !lacksCredentials(failure)) return undefined;
       throw error;
     }
   }
@@ -109,7 +111,8 @@ export class SqsQueue {
     const { brokerTimeoutMs, clock } = this.#timing;
     const ms = waitMs + brokerTimeoutMs;
     const missed = () => new Error(`SQS has not answered for ${ms} ms.`);
-    return abortAtDeadline((abortSignal) => call({ abortSignal }), ms, missed, { clock, stopping });
+    const send = (abortSignal: AbortSignal) => call({ abortSignal }).catch(throwWithoutToken);
+    return abortAtDeadline(send, ms, missed, { clock, stopping });
   }
 }
 

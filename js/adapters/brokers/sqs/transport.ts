@@ -2,9 +2,9 @@ import type {
   MessageAttributeValue,
   SendMessageBatchRequestEntry,
   SQSClient,
-  SQSServiceException,
 } from '@aws-sdk/client-sqs';
 import { refuseUnknown } from '../../../options.js';
+import { type AwsError, codeOfRefusal, unconfiguredClient } from '../../../transport/aws-errors.js';
 import { asManyAsFit } from '../../../transport/limits.js';
 import { bodySizeOf, bodyTextOf } from '../../../transport/text-body.js';
 import {
@@ -65,13 +65,30 @@ export function sqsTransport(
       Id: String(index),
       MessageBody: texts[index],
     }));
-    const { Successful, Failed } = await queue.send(Entries).catch(throwExplained);
+    const { Successful, Failed } = await queue
+      .send(Entries)
+      .catch((error) => throwExplained(error, queue));
     return Entries.map(({ Id }): Receipt | TransportError => {
       const sent = Successful?.find((entry) => entry.Id === Id);
       if (sent) return { messageId: sent.MessageId };
       const failed = Failed?.find((entry) => entry.Id === Id);
-      return refusal(failed?.Code ?? 'no result', failed?.SenderFault === true);
+      return refusal(queue, failed?.Code ?? 'no result', { isSendersFault: failed?.SenderFault });
     });
+  }
+
+  const send = (message: SqsOutgoing) => sendBatch([message]).then(onlyReceipt);
+
+  /** One bad message may make SQS refuse a whole batch. Sending each alone lets the others through. */
+  async function sendAllThatPass(messages: readonly SqsOutgoing[]) {
+    try {
+      return await sendBatch(messages);
+    } catch (error) {
+      const { retryable = true, blamesMessage } = error as Partial<TransportError>;
+      if (retryable || blamesMessage === false || messages.length === 1) throw error;
+      const results: (Receipt | TransportError)[] = [];
+      for (const message of messages) results.push(await send(message).catch((error) => error));
+      return results;
+    }
   }
 
   return {
@@ -82,7 +99,7 @@ export function sqsTransport(
     destination: queue.name,
     server: URL.canParse(queueUrl) ? serverOf(new URL(queueUrl)) : undefined,
     async limits() {
-      const attributes = await queue.attributes().catch(throwExplained);
+      const attributes = await queue.attributes().catch((error) => throwExplained(error, queue));
       maxBytes = Number(attributes?.MaximumMessageSize ?? MAX_BYTES);
       return {
         maxBytes,
@@ -92,8 +109,8 @@ export function sqsTransport(
       };
     },
     sizeOf: (message) => sizeOf(fitted(message, maxBytes)),
-    send: (message) => sendBatch([message]).then(onlyReceipt),
-    sendBatch,
+    send,
+    sendBatch: sendAllThatPass,
   };
 }
 
@@ -185,30 +202,24 @@ function entryFor(message: SqsOutgoing, isFifo: boolean) {
  * Throws a TransportError for a refusal, or for missing credentials or region. Any other error
  * without an HTTP status is a lost connection. It is rethrown unchanged, and the producer retries.
  */
-function throwExplained(error: SQSServiceException): never {
+function throwExplained(error: AwsError, queue: SqsQueue): never {
   const status = error.$metadata?.httpStatusCode;
-  if (status !== undefined) throw refusal(error.name, status >= 400 && status < 500, status);
-  const lacksCredentials =
-    error.name === 'CredentialsProviderError' ||
-    /^(Resolved credential|Credential is)/.test(error.message);
-  if (!lacksCredentials && error.message !== 'Region is missing') throw error;
-  const problem = `The SQS client has no ${lacksCredentials ? 'AWS credentials' : 'region'}.`;
-  throw new TransportError('BROKER_REJECTED', problem, { cause: error, blamesMessage: false });
+  throw (
+    unconfiguredClient(error, 'SQS') ??
+    (status === undefined ? error : refusal(queue, error.name, { status }))
+  );
 }
 
 /** Only the code is passed on, because SQS's own text can quote from the body. */
-function refusal(code: string, isOurFault: boolean, status?: number): TransportError {
-  const problem = `SQS did not take the message: ${code}.`;
-  // SQS throttles with a 400 or a 403.
-  if (status === 429 || /Throttl/.test(code)) {
-    return new TransportError('BROKER_RATE_LIMITED', problem, { status });
-  }
-  // A request that was slow to arrive gets a 400 too.
-  const wasSlow = status === 408 || code.startsWith('RequestTimeout');
-  const kind = isOurFault && !wasSlow ? 'BROKER_REJECTED' : 'BROKER_UNAVAILABLE';
-  return new TransportError(kind, problem, {
+function refusal(
+  queue: SqsQueue,
+  name: string,
+  { status, isSendersFault }: { status?: number; isSendersFault?: boolean | undefined },
+): TransportError {
+  const code = codeOfRefusal(name, status, isSendersFault);
+  return new TransportError(code, `SQS did not take the message for "${queue.name}": ${name}.`, {
     status,
-    blamesMessage: isMessageAtFault(code, status),
+    blamesMessage: code === 'BROKER_RATE_LIMITED' ? undefined : isMessageAtFault(name, status),
   });
 }
 

@@ -14,6 +14,11 @@ import {
   offloadRecordsOf,
 } from '../../../store/offloads.js';
 import type { ConsumerStore } from '../../../store/store.js';
+import {
+  codeOfRefusal,
+  throwWithoutToken,
+  unconfiguredClient,
+} from '../../../transport/aws-errors.js';
 import { TransportError } from '../../../transport/transport.js';
 
 /** The options of `s3Offload`. */
@@ -40,7 +45,11 @@ const POINTER_CLASSES = [
 const CALL_TIMEOUT_MS = 60_000;
 const missed = () => new Error(`S3 has not answered for ${CALL_TIMEOUT_MS} ms.`);
 const withinTimeout = <T>(call: (options: { abortSignal: AbortSignal }) => Promise<T>) =>
-  abortAtDeadline((abortSignal) => call({ abortSignal }), CALL_TIMEOUT_MS, missed);
+  abortAtDeadline(
+    (abortSignal) => call({ abortSignal }).catch(throwWithoutToken),
+    CALL_TIMEOUT_MS,
+    missed,
+  );
 
 /**
  * Keeps large messages in S3, and sends a pointer through the broker instead. The pointers have the
@@ -88,14 +97,21 @@ export function s3Offload(client: S3Client, options: S3OffloadOptions): Offload 
         ContentType: 'application/json',
       });
       await withinTimeout((options) => client.send(command, options)).catch((cause) => {
-        if (![403, 404].includes(cause.$metadata?.httpStatusCode)) throw cause;
+        const code = codeOfRefusal(cause.name, cause.$metadata?.httpStatusCode);
         const text = `S3 did not take the message for "${Bucket}": ${cause.name}.`;
-        throw new TransportError('BROKER_REJECTED', text, { cause, blamesMessage: false });
+        throw (
+          unconfiguredClient(cause, 'S3') ??
+          new TransportError(code, text, { cause, blamesMessage: false })
+        );
       });
     },
     async remove(name) {
       const command = new DeleteObjectCommand(objectAt(name));
-      await withinTimeout((options) => client.send(command, options));
+      await withinTimeout((options) => client.send(command, options)).catch((cause) => {
+        const problem = `S3 did not delete an object from "${Bucket}": ${cause.name}.`;
+        const cure = "The store's own records are dealt with. Run it again to delete the objects.";
+        throw new Error(`${problem} ${cure}`, { cause });
+      });
     },
   };
   return { '~offload': new Offloader(home, store && offloadRecordsOf(store), thresholdBytes) };
