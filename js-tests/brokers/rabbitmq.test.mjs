@@ -41,6 +41,22 @@ describe('RabbitMQ', { skip: driver.skip }, () => {
       });
     }
 
+    it('outlasts a pause that is longer than its expiry, if it is a classic queue', async (t) => {
+      const queueOptions = { arguments: { 'x-queue-type': 'classic', 'x-expires': 3_000 } };
+      const { broker, queue, start } = await setup(t, { queueOptions });
+      await broker.sendRaw(queue, ['1', '2']);
+      const consumer = scriptedConsumer(({ text }) => {
+        consumer.isReady = text !== '1';
+        return COMPLETED;
+      });
+      await start(consumer, { concurrency: 1 });
+      await until(() => consumer.calls.length > 0);
+      await sleep(4_500);
+      assert.equal(await broker.readyIn(queue), 1);
+      consumer.becomeReady();
+      await until(() => consumer.calls.length === 2);
+    });
+
     it('keeps to its rate limit after a pause', async (t) => {
       const { broker, queue, start } = await setup(t, {
         queueOptions: { autoDelete: true, arguments: {} },
