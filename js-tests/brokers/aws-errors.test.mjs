@@ -84,5 +84,5 @@ test('an erasure that may not delete from the bucket says what is left', async (
   const owned = contract.with({ schema: { required: ['to'] }, subject: 'to' });
   const producer = createProducer({ contract: owned, transport: memoryTransport(), offload });
   await producer.publish({ to: 'ann' });
-  await assert.rejects(store.erase('ann', { offload }), /from "b": AccessDenied.*Run it again/);
+  await assert.rejects(store.erase('ann', { offload }), /from "b" \(AccessDenied.*Run it again/);
 });

@@ -108,7 +108,7 @@ export function s3Offload(client: S3Client, options: S3OffloadOptions): Offload 
     async remove(name) {
       const command = new DeleteObjectCommand(objectAt(name));
       await withinTimeout((options) => client.send(command, options)).catch((cause) => {
-        const problem = `S3 did not delete an object from "${Bucket}": ${cause.name}.`;
+        const problem = `S3 did not delete an object from "${Bucket}" (${cause}).`;
         const cure = "The store's own records are dealt with. Run it again to delete the objects.";
         throw new Error(`${problem} ${cure}`, { cause });
       });
