@@ -29,9 +29,12 @@ const HAS_SUBJECT = `(subject_hash = $subjectHash::text::bytea
   or other_subjects @> array[$subjectHash::text::bytea])`;
 const at = (parameter: string) => `to_timestamp(${parameter}::float8 / 1000)`;
 
-const JOBS = `select ${JOB_COLUMNS} from queue_contract.jobs job`;
-const JOBS_OF_SUBJECT = `${JOBS} where ${HAS_SUBJECT} order by created_at desc limit $limit::integer`;
-const OLDEST_JOBS = `${JOBS}
+const JOBS_OF_SUBJECT = `select ${JOB_COLUMNS} from queue_contract.jobs job
+  where ${HAS_SUBJECT} order by created_at desc limit $limit::integer`;
+/** The next page starts at `created`, which as a float would be rounded by `extra_float_digits`. */
+const OLDEST_JOBS = `
+  select ${JOB_COLUMNS}, (date_part('epoch', created_at) * 1000000)::bigint as "createdMicros"
+  from queue_contract.jobs job
   where created_at between ${at('$from')} and ${at('$createdUntil')}
     and (created_at, job.key) > (${at('$from')}, $key::text::bytea)
   order by created_at, job.key limit $limit::integer`;
@@ -155,17 +158,13 @@ export function lists(
         const parameters = { ...wanted, ...(await boundsOf()) };
         return (await rowsOf(maintenance, WAITING_JOBS, parameters)).map(toJob);
       }
-      const rows = await ('subjectHash' in wanted
-        ? rowsOf(maintenance, JOBS_OF_SUBJECT, {
-            ...wanted,
-            subjectHash: bytea(wanted.subjectHash),
-          })
-        : rowsOf(maintenance, OLDEST_JOBS, {
-            ...wanted,
-            from: wanted.after?.createdAt ?? 0,
-            key: bytea(wanted.after?.key ?? ''),
-          }));
-      return rows.map(toJob);
+      if ('subjectHash' in wanted) {
+        const parameters = { ...wanted, subjectHash: bytea(wanted.subjectHash) };
+        return (await rowsOf(maintenance, JOBS_OF_SUBJECT, parameters)).map(toJob);
+      }
+      const { createdAt: from = 0, key = '' } = wanted.after ?? {};
+      const rows = await rowsOf(maintenance, OLDEST_JOBS, { ...wanted, from, key: bytea(key) });
+      return rows.map((row) => toJob({ ...row, created: row.createdMicros / 1000 }));
     },
     async findLetters(selection, page) {
       const { where, parameters } = whereClauseOf(selection);

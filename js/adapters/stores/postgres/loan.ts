@@ -94,6 +94,7 @@ export class Loan implements PostgresConnection {
     let loan: Loan | undefined;
     try {
       loan = new Loan(connections, settings, await connections.acquire());
+      if (loan.#client.binary) throw new Error("The store needs a pool without pg's `binary`.");
       // With postgres.js, the backend would have to be described again for every loan. For a brief
       // statement, that would double the round trips.
       const isKnown = (settings.prepares ?? connections.isDirect) !== undefined;

@@ -1,6 +1,6 @@
 import type { OffloadRecords } from '../../../store/offloads.js';
 import type { Query } from './sql.js';
-import { base64, interval } from './sql.js';
+import { base64, DURABLY, interval } from './sql.js';
 
 const NEEDED_UNTIL = `now() + ${interval('$forMs')}`;
 const NAMED = 'name = any ($names::text[])';
@@ -9,7 +9,7 @@ const OF_SUBJECT = "where decode($subjectHash, 'hex') in (subject_hash, seen_sub
 const ADD = `
   insert into queue_contract.offloads (name, home, subject_hash, seen_subject_hash, data, needed_until)
   values ($name::text, $home::text, decode($sent, 'hex'), decode($seen, 'hex'), $data, ${NEEDED_UNTIL})
-  on conflict (name) do nothing`;
+  on conflict (name) do nothing returning ${DURABLY}`;
 const READ = `select ${base64('data')} as data from queue_contract.offloads where name = $name::text`;
 const KEEP = `
   update queue_contract.offloads set needed_until = greatest(needed_until, ${NEEDED_UNTIL})

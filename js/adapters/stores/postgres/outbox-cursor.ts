@@ -10,24 +10,45 @@ import type { Query } from './sql.js';
 const IDLE_POLLS_BETWEEN_MARKS = 20;
 
 /**
+ * Where a search starts. After a failover or a restore, positions may be given out again, so the
+ * floor holds only in one era: while the server has not restarted and the table has the same file.
+ */
+export const START = `
+    select era, case when era = $era::text and last_value >= $floor::text::bigint
+      then $floor::text::bigint else 0 end as floor
+    from queue_contract.outbox_position_seq, concat_ws(' ', pg_relation_filenode('queue_contract.outbox'),
+      date_part('epoch', pg_postmaster_start_time())) era`;
+
+/**
  * Takes a mark: the latest position, and a new transaction id. Every transaction that has taken a
  * position up to `last` has a lower id than `markedBy`.
  */
 const MARK = `
-  select last_value::text as last, pg_postmaster_start_time()::text as server,
+  select last_value::text as last,
     case when last_value > $floor::text::bigint then txid_current()::text end as "markedBy"
   from queue_contract.outbox_position_seq`;
 
 interface Mark {
   readonly last: string;
-  readonly server: string;
   readonly markedBy: string | null;
 }
 
+/** What a search tells of itself. */
+export interface Search {
+  readonly era: string;
+  /** The position that it started at. */
+  readonly floor: string;
+  /** The first position that it found. */
+  readonly first: string | null;
+  /** The id of the oldest transaction whose writes it could not see. */
+  readonly oldestRunning: string | null;
+}
+
 export class OutboxCursor {
-  /** No entry that is ready to send has a position below this, and none ever will. */
-  floor = 0n;
   readonly #query: Query;
+  #era = '';
+  /** No entry that is ready to send has a position below this, and none ever will. */
+  #floor = 0n;
   #mark: Mark | undefined;
   #idlePolls = 0;
 
@@ -35,21 +56,23 @@ export class OutboxCursor {
     this.#query = query;
   }
 
-  /**
-   * Raises the floor after a search. `first` is the first position that the search found, and
-   * `oldestRunning` is the id of the oldest transaction whose writes it could not see.
-   */
-  async advance(first: string | null, oldestRunning: string | null): Promise<void> {
+  /** The parameters of `START`. */
+  get parameters() {
+    return { era: this.#era, floor: String(this.#floor) };
+  }
+
+  /** Raises the floor after a search. */
+  async advance({ era, floor, first, oldestRunning }: Search): Promise<void> {
+    if (era !== this.#era || BigInt(floor) !== this.#floor) {
+      [this.#era, this.#floor, this.#mark] = [era, 0n, undefined];
+    }
     if (oldestRunning === null) return;
-    const { last = '0', markedBy, server } = this.#mark ?? {};
+    const { last = '0', markedBy } = this.#mark ?? {};
     const hasPassed = Boolean(markedBy) && BigInt(oldestRunning) > BigInt(markedBy as string);
     if (hasPassed)
-      this.floor = BigInt(first !== null && BigInt(first) < BigInt(last) ? first : last);
+      this.#floor = BigInt(first !== null && BigInt(first) < BigInt(last) ? first : last);
     const isMarkDue =
       first !== null ? hasPassed || !markedBy : ++this.#idlePolls % IDLE_POLLS_BETWEEN_MARKS === 0;
-    if (!isMarkDue) return;
-    [this.#mark] = await this.#query<Mark>(MARK, { floor: String(this.floor) });
-    // After a failover or a restore, positions may be given out again.
-    if (this.#mark.server !== server || BigInt(this.#mark.last) < this.floor) this.floor = 0n;
+    if (isMarkDue) [this.#mark] = await this.#query<Mark>(MARK, this.parameters);
   }
 }

@@ -1,19 +1,20 @@
 import type { OutboxRecords, Turn } from '../../../store/records.js';
 import { TransportError } from '../../../transport/transport.js';
 import type { Database } from './database.js';
-import { OutboxCursor } from './outbox-cursor.js';
-import { asJson, base64, epochMs, interval, recordsOf } from './sql.js';
+import { OutboxCursor, type Search, START } from './outbox-cursor.js';
+import { asJson, base64, DURABLY, epochMs, interval, recordsOf } from './sql.js';
 import { IN_NO_TRANSACTION, IS_SAME_TRANSACTION, queryIn } from './transactions.js';
 
 const addIf = (condition: string) => `
   with added as (
     insert into queue_contract.outbox (name, subject_hash, seen_subject_hash, delay_ms, envelope, body)
-    select $name::text, decode(sent, 'hex'), decode(seen, 'hex'), delay_ms, envelope, body
+    select $name::text, decode(nullif(sent, ''), 'hex'), decode(nullif(seen, ''), 'hex'),
+      delay_ms, envelope, body
     from unnest($sent::text[], $seen::text[], $delays::float8[], $envelopes::bytea[], $bodies::bytea[])
       with ordinality as entry (sent, seen, delay_ms, envelope, body, place)
     where ${condition} order by place
   )
-  select ${condition} as inside`;
+  select (${condition})::text as inside, ${DURABLY}`;
 
 const ADD = addIf('true');
 const ADD_IN_TRANSACTION = addIf(IS_SAME_TRANSACTION);
@@ -31,9 +32,10 @@ const TAKE = `
     update queue_contract.outbox set held_until = null, position = default where id = any (array(
       select id from queue_contract.outbox where name = $name::text and held_until <= now()
       order by held_until, id limit $count::integer for update skip locked))
+  ), start as materialized (${START}
   ), line as materialized (
     select * from queue_contract.outbox
-    where name = $name::text and held_until is null and position >= $floor::text::bigint
+    where name = $name::text and held_until is null and position >= (select floor from start)
       and not exists (table others)
     order by position limit $count::integer
   ), renewed as (
@@ -54,7 +56,8 @@ const TAKE = `
       else greatest(0, ceil(delay_ms - ${epochMs('clock_timestamp() - created_at')})) end as "delayMs"
   from (
     select (select min(position) from line)::text as first, case when not exists (table others)
-      then txid_snapshot_xmin(txid_current_snapshot())::text end as "oldestRunning"
+      then txid_snapshot_xmin(txid_current_snapshot())::text end as "oldestRunning",
+      era, floor::text from start
   ) seen left join taken on bytes_before < $bytes::integer order by position`;
 
 const END_TURN = `
@@ -75,8 +78,7 @@ const OF_SUBJECT = `queue_contract.outbox
     select unnest(array[body, corrected_body]) from queue_contract.dead_letters
     where id = any ($letterIds::text[]::bigint[]))`;
 
-interface TakenRow
-  extends Record<'first' | 'oldestRunning' | 'id' | 'sent' | 'seen', string | null> {
+interface TakenRow extends Search, Record<'id' | 'sent' | 'seen', string | null> {
   envelope: string;
   body: string;
   delayMs: number;
@@ -94,29 +96,29 @@ export function outboxRecords(database: Database): OutboxRecords {
       }
       const columns = {
         name,
-        sent: entries.map((entry) => entry.subjectHashes[0] ?? null),
-        seen: entries.map((entry) => entry.subjectHashes[1] ?? null),
+        sent: entries.map((entry) => entry.subjectHashes[0] ?? ''),
+        seen: entries.map((entry) => entry.subjectHashes[1] ?? ''),
         delays: entries.map((entry) => entry.delayMs),
         envelopes: entries.map((entry) => entry.envelope),
         bodies: entries.map((entry) => entry.body),
       };
       const writing = transaction
         ? queryIn(database, transaction).then((own) =>
-            own<{ inside: boolean }>(ADD_IN_TRANSACTION, columns),
+            own<{ inside: string }>(ADD_IN_TRANSACTION, columns),
           )
-        : query<{ inside: boolean }>(ADD, columns);
+        : query<{ inside: string }>(ADD, columns);
       const [{ inside }] = await writing.catch((cause) => {
         // The cause's text is left out, because a library's error may quote the statement's values.
         const text = "The outbox could not be written. This error's cause is the database's.";
         throw new TransportError('BROKER_UNAVAILABLE', text, { cause });
       });
-      if (!inside) throw new TransportError('BROKER_REJECTED', IN_NO_TRANSACTION);
+      if (inside !== 'true') throw new TransportError('BROKER_REJECTED', IN_NO_TRANSACTION);
     },
     async take(turn, most) {
       const cursor = cursors.get(turn) ?? new OutboxCursor(query);
       cursors.set(turn, cursor);
-      const rows = await query<TakenRow>(TAKE, { ...turn, ...most, floor: String(cursor.floor) });
-      await cursor.advance(rows[0].first, rows[0].oldestRunning);
+      const rows = await query<TakenRow>(TAKE, { ...turn, ...most, ...cursor.parameters });
+      await cursor.advance(rows[0]);
       return rows.flatMap(({ id, envelope, body, sent, seen, delayMs, createdAt }) => {
         if (id === null) return [];
         const subjectHashes = [sent, seen].filter((hash) => hash !== null);

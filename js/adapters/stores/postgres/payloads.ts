@@ -1,6 +1,6 @@
 import type { PayloadRecords } from '../../../store/payloads.js';
 import type { Query } from './sql.js';
-import { base64, epochMs, interval } from './sql.js';
+import { base64, DURABLY, epochMs, interval } from './sql.js';
 
 const ifExpired = (column: string) =>
   `${column} = case when payload.expires_at <= now() then excluded.${column} else payload.${column} end`;
@@ -12,7 +12,7 @@ const PUT = `
   values (decode($keyHash, 'hex'), decode($subjectHash, 'hex'), decode($contentHash, 'hex'), $data, now() + ${interval('$ttlMs')})
   on conflict (key_hash) do update set
     ${['subject_hash', 'content_hash', 'data', 'expires_at'].map(ifExpired).join(', ')}
-  returning ${HASHES}, ${epochMs('expires_at')} as "expiresAt"`;
+  returning ${HASHES}, ${epochMs('expires_at')} as "expiresAt", ${DURABLY}`;
 
 const GET = `
   select ${HASHES}, ${base64('data')} as data, expires_at <= now() as "hasExpired"

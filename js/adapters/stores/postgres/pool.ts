@@ -18,6 +18,8 @@ export interface PgClient {
    */
   readonly isForOneLoan?: boolean;
   cancelRunning?(): void;
+  /** Whether pg asks for every result in binary. */
+  readonly binary?: boolean;
 }
 
 /** The part of `pg.Pool` that the store uses. */

@@ -19,6 +19,13 @@ export function base64(expression: string): string {
 }
 
 /**
+ * A column that makes its statement's transaction commit durably, even where `synchronous_commit` is
+ * off. A message is acknowledged on the strength of that commit.
+ */
+export const DURABLY = `case when current_setting('synchronous_commit') = 'off'
+  then set_config('synchronous_commit', 'on', true) end as durably`;
+
+/**
  * A LIMIT whose value is null, so it lets every row through. The planner cannot see the value, and
  * assumes that a tenth of the rows pass. Expecting few rows, it looks each one up by an index, and
  * does not plan to scan a table that may grow later.
@@ -82,7 +89,7 @@ export const isAmong = (column: string, array: string) =>
 /**
  * Runs one of the store's own statements, and rejects with a StoreError. The SQL names tables as in
  * `queue_contract.jobs`, and parameters as in `$key`. An absent parameter is null. The statement
- * may return only the types in `PARSERS` of database.ts, whose text form does not depend on any
- * server setting. `epochMs` and `base64` convert times and bytes to those types.
+ * may return only the types in `PARSERS` of database.ts, which can be read under any server
+ * setting. `epochMs` and `base64` convert times and bytes to those types.
  */
 export type Query = <Row>(sql: string, parameters?: object) => Promise<Row[]>;

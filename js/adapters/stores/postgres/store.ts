@@ -17,6 +17,7 @@ import { probe } from './probe.js';
 import { pulseRecords } from './pulses.js';
 import { read } from './read.js';
 import { removeExpired, removeJobs, writeAndForget } from './removal.js';
+import { catchUpSequences } from './sequences.js';
 import { bytea, checkSchema } from './sql.js';
 import { outcomes, status } from './status.js';
 import { transactions } from './transactions.js';
@@ -122,7 +123,11 @@ function postgresAdapter(database: Database): StoreAdapter {
     payloads: payloadRecords(database.query),
     transactions: transactions(database),
     outbox: outboxRecords(database),
-    migrate: (onProgress) => migrate(database, onProgress),
+    async migrate(onProgress) {
+      const applied = await migrate(database, onProgress);
+      await catchUpSequences(database.maintenance);
+      return applied;
+    },
     probe: () => probe(database),
     status: (query) => status(database.maintenance, boundsOf, query),
     outcomes: (query) => outcomes(database, query),

@@ -67,11 +67,11 @@ export function transactions(database: Database): Transactions {
       return {
         ...records,
         async read(wanted, isShared) {
-          const [{ inside }] = await query<{ inside: boolean }>(
-            `select ${IS_SAME_TRANSACTION} as inside`,
+          const [{ inside }] = await query<{ inside: string }>(
+            `select (${IS_SAME_TRANSACTION})::text as inside`,
           );
           // The handler's own statements on that handle have been committed one by one.
-          if (!inside) throw unrecordedEffect(IN_NO_TRANSACTION);
+          if (inside !== 'true') throw unrecordedEffect(IN_NO_TRANSACTION);
           return records.read(wanted, isShared);
         },
       };
@@ -82,8 +82,8 @@ export function transactions(database: Database): Transactions {
 /**
  * Runs the store's statements through the caller's own transaction. Each statement must end in a
  * SELECT, cast every parameter, and write only if IS_SAME_TRANSACTION holds. Database libraries
- * convert values and rename columns in their own ways, so values are passed as text, and a column's
- * name must be one lower-case word. The library's errors are not wrapped.
+ * convert values and rename columns in their own ways, so values go both ways as text, and a
+ * column's name must be one lower-case word. The library's errors are not wrapped.
  */
 export async function queryIn({ schema }: Database, transaction: Transaction): Promise<Query> {
   async function run<Row>(text: string, values?: unknown[]): Promise<Row[]> {

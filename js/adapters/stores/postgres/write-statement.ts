@@ -4,7 +4,7 @@
 //
 // `@name` stands for one of a change's columns, from write-columns.ts.
 import { MIGRATIONS } from './migrations.js';
-import { epochMs, interval, ONE_ROW_EXPECTED } from './sql.js';
+import { DURABLY, epochMs, interval, ONE_ROW_EXPECTED } from './sql.js';
 import { COLUMNS, columnsOf, HAS, JOB_COLUMNS, type WrittenColumn } from './write-columns.js';
 
 /** SQL that decodes a time which `timeOf` in write-columns.ts has encoded. */
@@ -159,7 +159,7 @@ function insertEvents(shape: number, source: string, cohort: string): string {
     from ${source} where @event is not null`;
 }
 
-const NOW = `${epochMs('statement_timestamp()')} as now`;
+const NOW = `${epochMs('statement_timestamp()')} as now, ${DURABLY}`;
 
 /** `shape` is a sum of members of `HAS`. Nothing is written unless `guard` holds. */
 export function writeStatement(shape: number, arrays: Arrays, guard?: string): string {
