@@ -43,6 +43,9 @@ for (const [error, code] of [
   [noCredentials, 'BROKER_REJECTED'],
   [awsError('RequestTimeout', 400), 'BROKER_UNAVAILABLE'],
   [awsError('KMS.ThrottlingException', 400), 'BROKER_RATE_LIMITED'],
+  [awsError('OperationAborted', 409), 'BROKER_UNAVAILABLE'],
+  [awsError('IncompleteBody', 400), 'BROKER_UNAVAILABLE'],
+  [awsError('TemporaryRedirect', 307), 'BROKER_UNAVAILABLE'],
   [awsError('SlowDown', 503), 'BROKER_UNAVAILABLE'],
 ]) {
   test(`${error.name} is ${code}, from S3 as from SQS`, async () => {

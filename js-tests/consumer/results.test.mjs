@@ -28,6 +28,13 @@ test('data that only looks like a request is recorded whole', async () => {
   assert.deepEqual(await recorded({ toJSON: () => row }), row);
 });
 
+test('what a toJSON returns goes through its own toJSON, which may hide a field', async () => {
+  const user = { name: 'ann', password: 'secret', toJSON: () => ({ name: 'ann' }) };
+  const endless = () => ({ toJSON: endless });
+  const result = { author: { toJSON: () => user }, user, endless: endless() };
+  assert.deepEqual(await recorded(result), { author: { name: 'ann' }, user: { name: 'ann' } });
+});
+
 test('a reply that is a stream keeps its own fields, in a list too', async () => {
   const stream = Object.assign(new EventEmitter(), { statusCode: 201, socket: request });
   for (const { statusCode, socket } of [await recorded(stream), ...(await recorded([stream]))]) {
@@ -160,14 +167,22 @@ test('an object that is too deep in one place is whole in another', async () => 
 });
 
 test('getters that make new objects without end do not hang the job', async () => {
-  const chain = () => ({
-    get next() {
-      return chain();
+  const byGetters = () => ({
+    get left() {
+      return byGetters();
+    },
+    get right() {
+      return byGetters();
     },
   });
-  assert.equal((await recorded({ member: chain(), id: 'ch_1' })).id, 'ch_1');
-  const tree = () => ({ toJSON: () => [tree(), tree()] });
-  assert.throws(() => toStored(tree()), /more than a million objects/);
+  const byToJson = () => ({ toJSON: () => [byToJson(), byToJson()] });
+  for (const member of [byGetters(), byToJson()])
+    assert.equal((await recorded({ member, id: 'ch_1' })).id, 'ch_1');
+});
+
+test('a result of more than a million objects is refused', () => {
+  const many = Array.from({ length: 1_000_001 }, () => []);
+  assert.throws(() => toStored([new Date(0), many]), /more than a million objects/);
 });
 
 test('a value that doubles at each level is refused, even if it is also too deep', () => {

@@ -35,12 +35,14 @@ export function unconfiguredClient(error: AwsError, service: string): TransportE
   return new TransportError('BROKER_REJECTED', problem, { cause: error, blamesMessage: false });
 }
 
+/** These have the status of a refusal, but the same request may succeed when it is sent again. */
+const PASSES = /^(RequestTimeout|IncompleteBody|OperationAborted|TemporaryRedirect)/;
+
 /** `isSendersFault` stands in for a status, which one entry of a batch does not have. */
 export function codeOfRefusal(name: string, status: number | undefined, isSendersFault = false) {
   // AWS throttles with a 400 or a 403.
   if (status === 429 || /Throttl/.test(name)) return 'BROKER_RATE_LIMITED';
-  // A request that was slow to arrive gets a 400 too.
-  if (status === 408 || name.startsWith('RequestTimeout')) return 'BROKER_UNAVAILABLE';
+  if (status === 408 || PASSES.test(name)) return 'BROKER_UNAVAILABLE';
   const isFinal = status === undefined ? isSendersFault : status >= 300 && status < 500;
   return isFinal ? 'BROKER_REJECTED' : 'BROKER_UNAVAILABLE';
 }

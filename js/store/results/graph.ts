@@ -5,8 +5,13 @@ import { tagOf } from '../../boundary/plain-data.js';
 import { isConnection, isSentRequest } from './secrets.js';
 import { DEEPEST, LEFT_OUT, tagged, taggedScalar } from './tags.js';
 
-/** Getters may make new objects without end. */
 const MOST_OBJECTS = 1_000_000;
+/**
+ * Getters and `toJSON` may make new objects without end. Far from the root, only so many of theirs
+ * are read.
+ */
+const MOST_MADE_FAR_AWAY = 20_000;
+const FAR_AWAY = 12;
 
 /** An object or a collection. */
 export class Vertex {
@@ -40,6 +45,7 @@ export interface Graph {
 export function graphOf(value: unknown, onLoss: () => void): Graph {
   const parts = new Map<object, unknown>();
   const unread: { vertex: Vertex; source: object; isFromToJson: boolean }[] = [];
+  let madeFarAway = 0;
 
   /** A getter, a `toJSON` or a proxy may throw. */
   function unlessThrown(read: () => unknown): unknown {
@@ -50,28 +56,34 @@ export function graphOf(value: unknown, onLoss: () => void): Graph {
     }
   }
 
-  function partOf(value: unknown, distance: number, isFromToJson = false): unknown {
+  function made(value: unknown, distance: number): unknown {
+    const counts = distance > FAR_AWAY && typeof value === 'object';
+    return counts && ++madeFarAway > MOST_MADE_FAR_AWAY ? LEFT_OUT : value;
+  }
+
+  /** `toJsonCalls` counts the calls in a row that have led to this value. */
+  function partOf(value: unknown, distance: number, toJsonCalls = 0): unknown {
     if (typeof value !== 'object' || value === null) return taggedScalar(value);
-    const part = parts.get(value) ?? newPart(value, distance, isFromToJson);
+    const part = parts.get(value) ?? newPart(value, distance, toJsonCalls);
     parts.set(value, part);
     return part;
   }
 
-  function newPart(source: object, distance: number, isFromToJson: boolean): unknown {
-    if (distance > DEEPEST) return LEFT_OUT;
+  function newPart(source: object, distance: number, toJsonCalls: number): unknown {
+    if (distance + toJsonCalls > DEEPEST) return LEFT_OUT;
     if (isDate(source)) return tagged('Date', taggedScalar(source.getTime()));
     if (Buffer.isBuffer(source)) return tagged('Buffer', source.toString('base64'));
     if (isUint8Array(source)) return tagged('Uint8Array', Buffer.from(source).toString('base64'));
     const type = typeOf(source);
     if (type === 'Object') {
       const { toJSON } = source as { toJSON?: unknown };
-      if (typeof toJSON === 'function' && !isFromToJson) {
-        return partOf(toJSON.call(source), distance, true);
+      if (typeof toJSON === 'function') {
+        return partOf(made(toJSON.call(source), distance), distance, toJsonCalls + 1);
       }
       if (tagOf(source) !== 'Object' || (distance > 0 && isConnection(source))) return LEFT_OUT;
     }
     const vertex = new Vertex(type, distance);
-    unread.push({ vertex, source, isFromToJson });
+    unread.push({ vertex, source, isFromToJson: toJsonCalls > 0 });
     return vertex;
   }
 
@@ -94,7 +106,9 @@ export function graphOf(value: unknown, onLoss: () => void): Graph {
       vertex.names.push(name);
       vertex.size += name.length + 3;
       add(vertex, () => {
-        const member = Reflect.get(source, name);
+        const value = Reflect.get(source, name);
+        const isMade = Object.getOwnPropertyDescriptor(source, name)?.get !== undefined;
+        const member = isMade ? made(value, vertex.distance) : value;
         return isSentRequest(name, member, isFromToJson ? source : undefined) ? LEFT_OUT : member;
       });
     }

@@ -3,17 +3,25 @@ import { asRecorded } from '../../../store/results.js';
 
 /**
  * Converts a handler's result to a value that BullMQ can store. BullMQ uses `JSON.stringify`, which
- * throws on a bigint or a cycle, and the job would then fail. The recorded form has no cycle, and is
- * also what a duplicate returns.
+ * throws on a bigint or a cycle, and the job would then fail.
  */
-export const returnValueOf = (result: unknown): unknown => plain(asRecorded(result));
+export function returnValueOf(result: unknown): unknown {
+  try {
+    return plain(result, []);
+  } catch {
+    // The recorded form has no cycle, and no getter that throws.
+    return plain(asRecorded(result), []);
+  }
+}
 
 /** A bigint becomes a string of digits, a Map an object and a Set an array. */
-function plain(value: unknown): unknown {
+function plain(given: unknown, ancestors: readonly unknown[]): unknown {
+  const value = typeof Object(given).toJSON === 'function' ? Object(given).toJSON() : given;
   if (typeof value === 'bigint') return String(value);
-  if (typeof value !== 'object' || value === null || value instanceof Date) return value;
-  if (Array.isArray(value) || isSet(value)) return Array.from(value, plain);
-  if (Buffer.isBuffer(value)) return value;
+  if (typeof value !== 'object' || value === null) return value;
+  if (ancestors.includes(given)) throw new TypeError('The result has a cycle.');
+  const inner = [...ancestors, given];
+  if (Array.isArray(value) || isSet(value)) return Array.from(value, (item) => plain(item, inner));
   const members = isMap(value) ? [...value] : Object.entries(value);
-  return Object.fromEntries(members.map(([name, member]) => [String(name), plain(member)]));
+  return Object.fromEntries(members.map(([name, member]) => [String(name), plain(member, inner)]));
 }
