@@ -7,6 +7,7 @@ import { createProducer } from 'queue-contract/producer';
 import { storeOffload } from 'queue-contract/store';
 import { memoryTransport, memoryWorker } from 'queue-contract/testing';
 import { stateOf } from '../../pkg/esm/internals.js';
+import { withOutbox } from '../store/outbox-setup.mjs';
 import { DAY_MS, inMemory, onServer } from '../store/setup.mjs';
 import { until } from '../support/until.mjs';
 
@@ -88,6 +89,17 @@ function pruning(open) {
     assert.deepEqual(await consumersWithJobs(store), ['other/resize']);
   });
 
+  test('a router leaves a consumer that is named like a route, and is none', async () => {
+    const { store, age } = await open();
+    const stranger = consumerOf('media/export', store);
+    await stranger.process(BODY);
+    await stateOf(stranger).heart.beat();
+    await age(2 * DAY_MS);
+    const handlers = { resize: handler, bill: handler };
+    await upkeepOf(createRouter({ name: 'media', catalog, handlers, store, prune: A_DAY }));
+    assert.deepEqual(await consumersWithJobs(store), ['media/export']);
+  });
+
   test("a route's own retention holds behind a router, be it longer or shorter", async () => {
     const { store, age } = await open();
     const routes = () => ({
@@ -150,3 +162,22 @@ function pruning(open) {
 }
 inMemory(pruning);
 onServer(pruning);
+
+onServer((open) => {
+  test('an outbox has no worker, so any consumer prunes its closed dead letters', async (t) => {
+    const setup = await open();
+    const { store, age } = setup;
+    const { publish, relay, drained } = withOutbox(t, setup, { maxBytes: 1 });
+    for (const id of ['closed', 'open']) await publish(id);
+    const running = await relay();
+    await drained().finally(running.stop);
+    await store.deadLetters.discard({ ids: ['1'] });
+    await age(40 * DAY_MS);
+    await upkeepOf(consumerOf('mailer', store, { prune: { openDeadLettersMs: 0 } }));
+    const left = await store.deadLetters.list({ state: 'any' });
+    assert.deepEqual(
+      left.map(({ state }) => state),
+      ['open'],
+    );
+  });
+});

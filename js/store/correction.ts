@@ -19,6 +19,7 @@ import { offloading } from './offloading-transport.js';
 import { type Offload, type Offloader, offloaderOf } from './offloads.js';
 import type { CorrectCommand } from './operator-commands.js';
 import { isTransport, type RedriveOptions, redriveOne, sendingTo } from './redrive.js';
+import { isFromOutbox } from './stored.js';
 
 /** The options of `store.deadLetters.correct`. Give one of `consumer`, `contract` and `catalog`. */
 export interface Correction extends ActionOptions, Pick<RedriveOptions, 'to'> {
@@ -169,8 +170,6 @@ function notOpen(id: string, letter: DeadLetter | undefined): CorrectionError {
   return new CorrectionError('NOT_OPEN', text);
 }
 
-const REFUSED_BY_BROKER = new Set(['BROKER_REJECTED', 'TOO_LARGE_FOR_BROKER']);
-
 function routeFor(
   letter: DeadLetter,
   body: Buffer,
@@ -180,10 +179,9 @@ function routeFor(
   const contract = given ?? (catalog as Catalog | undefined)?.contractFor(letter.type);
   const wrongConsumer = (text: string) =>
     new CorrectionError('WRONG_CONSUMER', `Dead letter ${letter.id} ${text}.`);
-  // No consumer has seen the letter of an outbox, and its message still has its publish id.
-  const isFromOutbox = letter.error === undefined && REFUSED_BY_BROKER.has(letter.reason);
   if (contract && !consumer) {
-    const hasKey = contract.idempotencyKey || delivery.jobKey || isFromOutbox;
+    // The message of an outbox still has its publish id.
+    const hasKey = contract.idempotencyKey || delivery.jobKey || isFromOutbox(letter);
     if (!hasKey || letter.reason === 'UNKNOWN_TYPE' || letter.reason === 'INVALID_KEY') {
       throw wrongConsumer('needs its consumer or router, since a contract cannot tell its key');
     }
@@ -197,6 +195,6 @@ function routeFor(
     );
   }
   const route = findRoute(body, delivery);
-  if (isFromOutbox || [route.name, consumer?.name].includes(letter.consumer)) return route;
+  if (isFromOutbox(letter) || [route.name, consumer?.name].includes(letter.consumer)) return route;
   throw wrongConsumer(`belongs to '${letter.consumer}', but this would go to '${route.name}'`);
 }

@@ -5,7 +5,7 @@ import { type Desk, inChunks } from './desk.js';
 import { keepObjectsOfLetters, removeSpentObjects } from './offload-removal.js';
 import { type Offload, offloaderOf } from './offloads.js';
 import { sweepPulses } from './pulses.js';
-import { isUnfinished, type JobRecord } from './stored.js';
+import { isFromOutbox, isUnfinished, type JobRecord, type LetterRecord } from './stored.js';
 
 /** How long `store.prune` keeps each kind of record. */
 export interface Retention {
@@ -86,7 +86,10 @@ export async function prune(
     // because a store can search quickly by creation time.
     for await (const page of desk.pages({ seenUntil, until: seenUntil + 1 }, state)) {
       if (isStopped()) break;
-      const own = page.filter(({ consumer }) => share.has(consumer));
+      // An outbox has no worker that could prune for it.
+      const isCommon = (letter: LetterRecord) =>
+        state !== 'open' && isFromOutbox(letter) && letter.lastSeenAt <= now - share.othersNeedMs;
+      const own = page.filter((letter) => share.has(letter.consumer) || isCommon(letter));
       const removed = await inChunks(own, ({ id, jobKey, revision }) =>
         desk.ledger.run({ type: 'pruneLetter', id, jobKey, revision }),
       );

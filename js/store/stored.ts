@@ -199,3 +199,8 @@ export function compact<T extends object>(record: { [K in keyof T]: T[K] | undef
 export function isUnattended({ state, dueAt }: JobRecord, now: number): boolean {
   return state === 'waiting' || (state === 'running' && dueAt <= now);
 }
+
+/** Whether a relay wrote this letter, for a message that no consumer has seen. */
+export function isFromOutbox({ error, reason }: Pick<LetterRecord, 'error' | 'reason'>): boolean {
+  return error === undefined && (reason === 'BROKER_REJECTED' || reason === 'TOO_LARGE_FOR_BROKER');
+}

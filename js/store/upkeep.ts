@@ -58,11 +58,16 @@ async function shareOf(
   adapter: StoreAdapter,
   { names, prefix, except = [] }: PrunedConsumers,
 ): Promise<Share> {
-  const own = new Set(names);
-  const has = (consumer: string) =>
-    (own.has(consumer) || (prefix !== undefined && consumer.startsWith(prefix))) &&
-    !except.includes(consumer);
   const { storedPulses } = await readPulses(adapter.pulses);
+  const own = new Set(names);
+  // A name may look like a route's, but the consumer's pulses show that it is none.
+  const strangers = new Set(
+    storedPulses.filter(({ router }) => router !== names[0]).map(({ consumer }) => consumer),
+  );
+  const wasRoute = (consumer: string) =>
+    prefix !== undefined && consumer.startsWith(prefix) && !strangers.has(consumer);
+  const has = (consumer: string) =>
+    (own.has(consumer) || wasRoute(consumer)) && !except.includes(consumer);
   const others = storedPulses.filter(({ consumer }) => !has(consumer));
   return {
     has,
