@@ -54,6 +54,37 @@ export function kafkaSuite(setup) {
       assert.equal(consumer.calls.length, 42);
     });
 
+    it('skips nothing of a topic that is made anew while its partition is paused', async (t) => {
+      const { broker, queue, start, assertSettled } = await setup(t);
+      const { open, opened } = gate();
+      const consumer = scriptedConsumer(({ text }) => (text === 'a0' ? opened : COMPLETED));
+      const large = Array.from({ length: 20 }, (_, n) => `a${n + 1}`.padEnd(900_000));
+      for (const text of ['a0', ...large]) await broker.sendRecords(queue, keyed(text));
+      await start(consumer, { onError() {} });
+      await until(() => consumer.calls.length > 0);
+      await sleep(3_000);
+      await broker.recreate(queue);
+      const fresh = Array.from({ length: 30 }, (_, n) => `b${n}`);
+      await broker.sendRecords(queue, keyed(...fresh));
+      open(COMPLETED);
+      await until(() => fresh.every((text) => consumer.texts().includes(text)), 45_000);
+      await assertSettled();
+    });
+
+    it("commits none of a deleted topic's offsets to the topic that has its name now", async (t) => {
+      const { broker, queue, start } = await setup(t);
+      const { open, opened } = gate();
+      const consumer = scriptedConsumer(({ text }) => (text === 'b' ? opened : COMPLETED));
+      await broker.sendRecords(queue, keyed('a', 'b', 'c'));
+      const worker = await start(consumer, { onError() {} });
+      await until(async () => (await broker.backlog(queue)) === 2);
+      await broker.recreate(queue);
+      open(COMPLETED);
+      await sleep(1_500);
+      await worker.stop();
+      assert.equal(await broker.backlog(queue), 0);
+    });
+
     it('a poison record is a dead letter, a tombstone is skipped, and a redrive keeps the key', async (t) => {
       const { broker, queue, transport, start, assertSettled } = await setup(t);
       const [store, keys] = [memoryStore(), []];

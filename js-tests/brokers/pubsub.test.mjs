@@ -111,6 +111,13 @@ describe('Pub/Sub, as its emulator plays it', { skip: driver.skip }, () => {
       assert.deepEqual(service.natives[1].attributes, { region: 'eu' });
     });
 
+    it('warns of a subscription whose topic has been deleted', async (t) => {
+      const { broker, queue, start, warnings } = await setup(t);
+      await broker.deleteTopic(queue);
+      await start(scriptedConsumer());
+      assert.match((await warnings()).join(), /topic of ".*" has been deleted/);
+    });
+
     it('refuses a topic without a subscription, also as a dead-letter topic', async (t) => {
       const { broker } = await setup(t);
       const topic = await broker.createTopic();

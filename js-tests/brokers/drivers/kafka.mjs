@@ -43,6 +43,18 @@ export async function connect(
   }
   const sendRecords = (topic, messages) => using('producer', (it) => it.send({ topic, messages }));
 
+  async function createTopic(topic, { numPartitions = 1, configEntries } = {}) {
+    await using('admin', async (admin) => {
+      const topics = [{ topic, numPartitions, configEntries }];
+      await admin.createTopics({ topics, waitForLeaders: false });
+      await until(() => admin.fetchTopicOffsets(topic).catch(() => false));
+      // A new broker's group coordinator is still loading, which a worker would report.
+      const group = { groupId: GROUP(topic), topics: [topic] };
+      await until(() => admin.fetchOffsets(group).catch(() => false));
+    });
+    return topic;
+  }
+
   return {
     kafka,
     isConfluent: !(kafka instanceof kafkajs.Kafka),
@@ -67,17 +79,10 @@ export async function connect(
       await member.run({ eachMessage() {} });
       return () => member.disconnect();
     },
-    async createQueue({ numPartitions = 1, configEntries } = {}) {
-      const topic = `jobs-${randomUUID()}`;
-      await using('admin', async (admin) => {
-        const topics = [{ topic, numPartitions, configEntries }];
-        await admin.createTopics({ topics, waitForLeaders: false });
-        await until(() => admin.fetchTopicOffsets(topic).catch(() => false));
-        // A new broker's group coordinator is still loading, which a worker would report.
-        const group = { groupId: GROUP(topic), topics: [topic] };
-        await until(() => admin.fetchOffsets(group).catch(() => false));
-      });
-      return topic;
+    createQueue: (settings) => createTopic(`jobs-${randomUUID()}`, settings),
+    async recreate(topic) {
+      await using('admin', (admin) => admin.deleteTopics({ topics: [topic] }));
+      await createTopic(topic);
     },
     transport(topic, options) {
       transports.push(kafkaTransport(kafka, { topic, ...options }));

@@ -37,6 +37,7 @@ export async function connect(port, { redeliverAfterMs = 30_000 } = {}) {
       await subscriber.createSubscription({ name, topic, ...settings });
       return topic.split('/').at(-1);
     },
+    deleteTopic: (name) => publisher.deleteTopic({ topic: `${PROJECT}/topics/${name}` }),
     async subscribeTo(queue, name) {
       const topic = `${PROJECT}/topics/${queue}`;
       await subscriber.createSubscription({ name: `${PROJECT}/subscriptions/${name}`, topic });

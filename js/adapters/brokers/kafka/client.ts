@@ -23,7 +23,7 @@ export interface Batch {
   readonly messages: readonly KafkaRecord[];
 }
 
-interface Connectable {
+export interface Connectable {
   connect(): Promise<void>;
   disconnect(): Promise<void>;
 }
@@ -40,62 +40,19 @@ export interface KafkaProducer extends Connectable {
   send(request: { topic: string; messages: OutgoingRecord[] }): Promise<{ partition: number }[]>;
 }
 
-interface KafkajsAdmin extends Connectable {
+export interface KafkajsAdmin extends Connectable {
   describeConfigs(request: object): Promise<{
     resources: { configEntries: { configValue: string }[] }[];
   }>;
+  fetchOffsets(request: object): Promise<{ partitions: StoredOffset[] }[]>;
 }
 
-/** One member of a consumer group, from joining until leaving. */
-export interface GroupMember {
-  /**
-   * Resolves once the broker has answered. Batches arrive later, when the member has joined the
-   * group.
-   */
-  start(onBatch: (batch: Batch) => void, onFailure: (error: unknown) => void): Promise<void>;
-  owns(partition: number): boolean;
-  setPaused(partition: number, isPaused: boolean): void;
-  commit(offsets: { partition: number; offset: string }[]): Promise<void>;
-  leave(): Promise<void>;
+/** A partition without an offset has a negative one, or none at all. */
+export interface StoredOffset {
+  readonly partition: number;
+  readonly offset: string | null;
 }
 
-export interface Membership {
-  readonly topic: string;
-  readonly group: string;
-  readonly sessionTimeoutMs: number;
-  readonly report: (error: unknown) => void;
-}
-
-type Partitions = { topic: string; partitions: number[] }[];
-
-interface KafkaConsumer extends Connectable {
-  subscribe(subscription: object): Promise<void>;
-  run(handlers: object): Promise<void>;
-  pause(partitions: Partitions): unknown;
-  resume(partitions: Partitions): unknown;
-  commitOffsets(offsets: { topic: string; partition: number; offset: string }[]): Promise<void>;
-  /** Only kafkajs has `on` and `describeGroup`, and only Confluent's client has `assignment`. */
-  on(event: string, listener: (event: { payload: KafkajsEvent }) => void): void;
-  describeGroup(): Promise<{ members: { memberMetadata: Buffer }[] }>;
-  assignment(): { partition: number }[];
-}
-
-interface BatchPayload {
-  readonly batch: Batch;
-  /** Advances the client's fetch position in the partition. It commits nothing. */
-  resolveOffset(offset: string): void;
-}
-
-interface KafkajsEvent {
-  readonly error: unknown;
-  readonly memberAssignment: Record<string, number[] | undefined>;
-}
-
-/**
- * How long the broker may hold a fetch open. A resumed partition may wait this long to be fetched.
- */
-const FETCH_WAIT_MS = 250;
-const CONFLUENT_BATCH_RECORDS = 1_000;
 /** The resource type of a topic in Kafka's protocol. */
 const TOPIC_RESOURCE = 2;
 
@@ -106,7 +63,7 @@ export function checkKafka(kafka: Kafka): void {
   );
 }
 
-const isKafkajs = (kafka: Kafka) => 'logger' in kafka;
+export const isKafkajs = (kafka: Kafka) => 'logger' in kafka;
 
 /**
  * A producer that waits for every in-sync replica, and does not create a topic whose name is
@@ -140,76 +97,6 @@ export async function isCompacted(kafka: Kafka, topic: string): Promise<boolean>
   } finally {
     await admin.disconnect();
   }
-}
-
-/** A group member that never commits offsets by itself. A new group starts at the oldest record. */
-export function memberOf(
-  kafka: Kafka,
-  { topic, group, sessionTimeoutMs, report }: Membership,
-): GroupMember {
-  const common = {
-    groupId: group,
-    sessionTimeout: sessionTimeoutMs,
-    heartbeatInterval: Math.min(3_000, Math.ceil(sessionTimeoutMs / 4)),
-    maxWaitTimeInMs: FETCH_WAIT_MS,
-    allowAutoTopicCreation: false,
-  };
-  const [fromBeginning, autoCommit, usesKafkajs] = [true, false, isKafkajs(kafka)];
-  const config = usesKafkajs
-    ? { ...common, retry: { retries: 2, restartOnFailure: async () => false } }
-    : {
-        kafkaJS: { ...common, fromBeginning, autoCommit },
-        'js.consumer.max.batch.size': CONFLUENT_BATCH_RECORDS,
-      };
-  const consumer = kafka.consumer(config as never) as KafkaConsumer;
-  let assigned: readonly number[] = [];
-  let joining: Promise<void> | undefined;
-
-  /** kafkajs shares out the leader's topic among all members, whatever topics they have asked for. */
-  async function reportOtherTopics(): Promise<void> {
-    // A member's metadata lists its topics, each after its length in two bytes.
-    const listed = Buffer.concat([Buffer.of(0, topic.length), Buffer.from(topic)]);
-    const { members } = await consumer.describeGroup();
-    const lists = members.map(({ memberMetadata }) => memberMetadata);
-    if (lists.every((list) => list.length === 0 || list.includes(listed))) return;
-    const fault = `The group "${group}" reads another topic besides "${topic}", so kafkajs leaves partitions unread.`;
-    report(new Error(`${fault} Give each topic a group of its own.`));
-  }
-
-  return {
-    async start(onBatch, onFailure) {
-      if (usesKafkajs) {
-        consumer.on('consumer.crash', ({ payload }) => onFailure(payload.error));
-        consumer.on('consumer.group_join', ({ payload }) => {
-          assigned = payload.memberAssignment[topic] ?? [];
-          reportOtherTopics().catch(() => {});
-        });
-      }
-      await consumer.connect();
-      await consumer.subscribe({ topics: [topic], ...(usesKafkajs && { fromBeginning }) });
-      async function eachBatch({ batch, resolveOffset }: BatchPayload): Promise<void> {
-        // Without this, Confluent's client would redeliver a batch that causes its partition to be
-        // paused.
-        const last = batch.messages.at(-1);
-        if (last) resolveOffset(last.offset);
-        onBatch(batch);
-      }
-      joining = consumer.run({ eachBatch, ...(usesKafkajs && { autoCommit }) }).catch(onFailure);
-    },
-    owns: (partition) =>
-      usesKafkajs
-        ? assigned.includes(partition)
-        : consumer.assignment().some((one) => one.partition === partition),
-    setPaused: (partition, isPaused) =>
-      void consumer[isPaused ? 'pause' : 'resume']([{ topic, partitions: [partition] }]),
-    commit: (offsets) => consumer.commitOffsets(offsets.map((one) => ({ topic, ...one }))),
-    async leave() {
-      // kafkajs leaves only a group that it has finished joining. Otherwise the member would keep
-      // its partitions until its session times out.
-      await joining;
-      await consumer.disconnect();
-    },
-  };
 }
 
 /** Kafka's code for an unknown topic, and librdkafka's own. */

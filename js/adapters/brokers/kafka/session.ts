@@ -4,7 +4,8 @@ import type { Lanes } from '../../../transport/lanes.js';
 import type { Supervisor } from '../../../transport/supervisor.js';
 import { answerOf } from '../../../transport/watchdog.js';
 import { controllerUnder, type WorkerSettings } from '../../../transport/worker.js';
-import { type Batch, errorCodeOf, type GroupMember, UNKNOWN_TOPIC } from './client.js';
+import { type Batch, errorCodeOf, UNKNOWN_TOPIC } from './client.js';
+import type { GroupMember } from './member.js';
 import { Partition } from './partition.js';
 import { deliveryOf } from './record.js';
 
@@ -139,10 +140,35 @@ export class Session {
     this.#partitions.delete(partitionId);
   }
 
+  /**
+   * Kafka forgets a group's offsets when their topic is deleted. If one of that name is made again,
+   * the old topic's offsets would skip its first records, so they are neither read from nor
+   * committed. The records that this worker holds still run.
+   */
+  async #rewindWhereOffsetsAreGone(): Promise<void> {
+    const { member, topic, report } = this.#parts;
+    const atStake = [...this.#partitions].filter(
+      ([, { committed, committable, isPaused }]) =>
+        committed !== undefined && (isPaused || committable !== committed),
+    );
+    if (atStake.length === 0) return;
+    const gone = await this.#withinTimeout(member.withoutOffset(atStake.map(([id]) => id)));
+    for (const partitionId of gone) {
+      if (member.owns(partitionId)) member.rewind(partitionId);
+      this.#updatePause(partitionId, false);
+      this.#partitions.delete(partitionId);
+      const loss = `Kafka has dropped this group's offset in partition ${partitionId} of "${topic}"`;
+      report(
+        new Error(`${loss}, as it does with a deleted topic. It is read from its oldest record.`),
+      );
+    }
+  }
+
   async #commit(): Promise<void> {
     const { member } = this.#parts;
     for (const partitionId of this.#partitions.keys())
       if (!member.owns(partitionId)) this.#release(partitionId);
+    await this.#rewindWhereOffsetsAreGone();
     const moved = [...this.#partitions]
       .map(([partitionId, held]) => ({ held, partition: partitionId, offset: held.committable }))
       .filter(({ held, offset }) => offset !== held.committed);

@@ -3,7 +3,8 @@ import { ConcurrencyGate } from '../../../transport/concurrency-gate.js';
 import { Lanes } from '../../../transport/lanes.js';
 import { Supervisor } from '../../../transport/supervisor.js';
 import { type Worker, type WorkerOptions, workerSettings } from '../../../transport/worker.js';
-import { checkKafka, type Kafka, memberOf } from './client.js';
+import { checkKafka, type Kafka } from './client.js';
+import { memberOf } from './member.js';
 import { Session } from './session.js';
 
 /** The options of `kafkaWorker`. */
