@@ -9,6 +9,7 @@ import type { Route } from '../store/compare-bodies.js';
 import type { FindRoute } from '../store/correction.js';
 import { isKeyless, publishIdOf } from '../store/job-key.js';
 import type { Consumer, Delivery, Outcome } from '../transport/delivery.js';
+import { summarize } from './failure.js';
 import type { Isolation } from './isolation.js';
 import { openEnvelope, type Received, readMessage } from './message.js';
 import { followingPointers } from './offloaded.js';
@@ -123,6 +124,7 @@ export function consumerOf(state: ConsumerState, behaviour: Behaviour): Consumer
     }
     const delivery = facts ?? {};
     const received = { body, brokerType: delivery.type?.toString(), inner: body, delivery };
+    state.heart.endBrokerOutage();
     void upkeep?.();
     return receiveMessageOrPointer(received);
   }
@@ -138,6 +140,7 @@ export function consumerOf(state: ConsumerState, behaviour: Behaviour): Consumer
     hasKeylessJobs,
     '~upkeep': upkeep,
     '~beat': behaviour.beat,
+    '~countBrokerError': (error) => state.heart.countBrokerError(summarize(error)),
     get isReady() {
       return isReady();
     },

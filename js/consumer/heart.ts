@@ -1,6 +1,7 @@
 // Counts how one consumer's attempts go in this process, and writes that to the store as a pulse (a
 // heartbeat).
 import type { AuditEntry } from '../store/audit.js';
+import type { ErrorSummary } from '../store/commands.js';
 import { FAILURES_IN_A_ROW, type FailureTally, type Pulse } from '../store/pulses.js';
 import { PULSE_MS } from '../transport/supervisor.js';
 import type { ConsumerSettings } from './options.js';
@@ -13,6 +14,8 @@ import type { Pause, TenantPauses } from './pauses.js';
 const REPORT_AFTER_MS = PULSE_MS / 2;
 /** How long after its job was due again a failure still counts. */
 const REMEMBERED_MS = 300_000;
+/** A worker tries its broker again well within this time, so an outage has ended if none fails. */
+const BROKER_ERROR_LAPSES_MS = 60_000;
 const MOST_ERRORS = 10;
 /** These deferrals carry an error, but do not mean that the job failed. */
 const HARMLESS_DEFERRALS: readonly unknown[] = ['SNOOZED', 'WORKER_STOPPED', 'LEASE_LOST'];
@@ -33,6 +36,8 @@ export class Heart {
   readonly #failures = new Map<string, FailureTally>();
   #completedAt: number | undefined;
   #streak: { count: number; since: number } | undefined;
+  /** The broker's errors since its last delivery. */
+  #brokerOutage: FailureTally | undefined;
   /** How many of this package's workers drive the consumer. Undefined if none ever has. */
   #runningWorkers: number | undefined;
   #cancelReport: (() => void) | undefined;
@@ -74,6 +79,21 @@ export class Heart {
     }
   }
 
+  countBrokerError(error: ErrorSummary): void {
+    const now = this.#settings.clock.monotonic();
+    const { count = 0, since = now } = this.#outageAt(now) ?? {};
+    const until = now + BROKER_ERROR_LAPSES_MS;
+    this.#brokerOutage = { error, isRateLimit: false, count: count + 1, since, lastAt: now, until };
+  }
+
+  endBrokerOutage(): void {
+    this.#brokerOutage = undefined;
+  }
+
+  #outageAt(now: number): FailureTally | undefined {
+    return this.#brokerOutage && this.#brokerOutage.until > now ? this.#brokerOutage : undefined;
+  }
+
   /** A router completes no job itself, so it learns this way that its fetches work again. */
   endStreak(): void {
     this.#streak = undefined;
@@ -95,6 +115,9 @@ export class Heart {
     const { name: consumer, clock, pruning } = this.#settings;
     const now = clock.monotonic();
     this.worker ??= clock.uuid();
+    const outage = this.#outageAt(now);
+    // An error or two, as from one lost connection, are no outage.
+    const lasting = outage && outage.count >= FAILURES_IN_A_ROW ? outage : undefined;
     return {
       ...{ consumer, worker: this.worker, now, routes: this.routes, router: this.router },
       life:
@@ -108,8 +131,10 @@ export class Heart {
       rateLimitedUntil: this.#pause.rateLimitedMs > 0 ? now + this.#pause.rateLimitedMs : undefined,
       pausedTenants: this.#tenants.pausedCount,
       completedAt: this.#completedAt,
-      streak: this.#streak,
-      failures: [...this.#failures.values()].filter(({ until }) => until > now),
+      streak: lasting ? { count: lasting.count, since: lasting.since } : this.#streak,
+      failures: [...this.#failures.values(), lasting ?? []]
+        .flat()
+        .filter(({ until }) => until > now),
     };
   }
 

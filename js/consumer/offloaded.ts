@@ -55,7 +55,7 @@ export function followingPointers(
     const refusal = { reason: 'OFFLOAD_UNAVAILABLE', error, hint: cause };
     const failingMs = now - since;
     // A message from a backlog may be old when it first comes, so its age alone does not end it.
-    const ageMs = delivery.enqueuedAt ? clock.now() - delivery.enqueuedAt : 0;
+    const ageMs = delivery.enqueuedAt ? clock.now() - Number(delivery.enqueuedAt) : 0;
     if (failingMs >= retry.maxAgeMs || (failingMs >= retry.maxMs && ageMs >= retry.maxAgeMs)) {
       failingSince.delete(pointer);
       return refusal;

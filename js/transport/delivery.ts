@@ -145,6 +145,8 @@ export interface Consumer<Result = unknown> {
    * never rejects.
    */
   readonly '~beat'?: ((change: number) => Promise<void>) | undefined;
+  /** @internal Counts an error of the broker's toward the consumer's activity. */
+  readonly '~countBrokerError'?: ((error: unknown) => void) | undefined;
   /**
    * False while the store is down, while a rate limit or the circuit breaker pauses the consumer,
    * and while a job that is suspected of crashing workers runs alone.

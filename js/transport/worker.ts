@@ -71,7 +71,12 @@ export function workerSettings(options: WorkerOptions): WorkerSettings {
     wholeNumber(perMs, 'rateLimit.perMs', 1);
     refuseUnknown(others, 'rateLimit');
   }
-  return { consumer, concurrency, rateLimit, report: reporter(onError), ...timing };
+  const tellUser = reporter(onError);
+  function report(error: unknown): void {
+    consumer['~countBrokerError']?.(error);
+    tellUser(error);
+  }
+  return { consumer, concurrency, rateLimit, report, ...timing };
 }
 
 /**
