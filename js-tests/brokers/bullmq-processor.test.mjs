@@ -174,15 +174,17 @@ describe('bullmqProcessor', { skip: driver.skip, concurrency: true }, () => {
     assert.deepEqual(seen, [{ cents: '1180591620717411303424', byId: { a: [1] } }]);
   });
 
-  it('gives a parent all that JSON holds of a result, even what no record would', async (t) => {
+  it('gives a parent all that JSON holds of a result, but no request with its credentials', async (t) => {
     let seen;
     const error = Object.assign(new Error('No.'), { code: 'DECLINED' });
     const handler = async ({ id }, ctx) => {
       if (id === 'parent') seen = await childrenOf(ctx);
-      return { scores: new Float32Array([1]), error };
+      const config = { method: 'post', headers: { Authorization: 'secret' }, adapter() {} };
+      const big = { toJSON: () => ({ toJSON: () => 1n }) };
+      return { scores: new Float32Array([1]), error, config, big };
     };
     await (await flow(t, handler, [{ id: 'child' }])).hasEnded('completed');
-    assert.equal(JSON.stringify(seen), '[{"scores":{"0":1},"error":{"code":"DECLINED"}}]');
+    assert.equal(JSON.stringify(seen), '[{"scores":{"0":1},"error":{"code":"DECLINED"},"big":{}}]');
   });
 
   it('gives a parent a result whose entities all refer to each other', async (t) => {

@@ -63,9 +63,8 @@ export function kafkaSuite(setup) {
       await start(consumer, { onError() {} });
       await until(() => consumer.calls.length > 0);
       await sleep(3_000);
-      await broker.recreate(queue);
       const fresh = Array.from({ length: 30 }, (_, n) => `b${n}`);
-      await broker.sendRecords(queue, keyed(...fresh));
+      await broker.recreate(queue, keyed(...fresh));
       open(COMPLETED);
       await until(() => fresh.every((text) => consumer.texts().includes(text)), 45_000);
       await assertSettled();
@@ -83,6 +82,21 @@ export function kafkaSuite(setup) {
       await sleep(1_500);
       await worker.stop();
       assert.equal(await broker.backlog(queue), 0);
+    });
+
+    it('skips nothing either if the worker had committed nothing since it started', async (t) => {
+      const { broker, queue, start } = await setup(t);
+      await broker.sendRecords(queue, keyed('a1', 'a2', 'a3'));
+      const first = await start(scriptedConsumer());
+      await until(async () => (await broker.backlog(queue)) === 0);
+      await first.stop();
+      const consumer = scriptedConsumer();
+      await start(consumer, { onError() {} });
+      await until(async () => (await broker.membersOf(queue))[0]?.memberAssignment.length > 0);
+      await sleep(2_000);
+      const fresh = Array.from({ length: 9 }, (_, n) => `b${n}`);
+      await broker.recreate(queue, keyed(...fresh));
+      await until(() => fresh.every((text) => consumer.texts().includes(text)), 45_000);
     });
 
     it('a poison record is a dead letter, a tombstone is skipped, and a redrive keeps the key', async (t) => {

@@ -30,9 +30,21 @@ test('data that only looks like a request is recorded whole', async () => {
 
 test('what a toJSON returns goes through its own toJSON, which may hide a field', async () => {
   const user = { name: 'ann', password: 'secret', toJSON: () => ({ name: 'ann' }) };
-  const endless = () => ({ toJSON: endless });
+  const endless = () => ({ toJSON: () => endless() });
   const result = { author: { toJSON: () => user }, user, endless: endless() };
   assert.deepEqual(await recorded(result), { author: { name: 'ann' }, user: { name: 'ann' } });
+});
+
+test('a toJSON may return its own object, or a copy that has it too', async () => {
+  function toJSON() {
+    const { password, ...rest } = this;
+    return password ? rest : this;
+  }
+  const result = [
+    { id: 1, password: 'secret', toJSON },
+    { id: 2, toJSON },
+  ];
+  assert.deepEqual(await recorded(result), [{ id: 1 }, { id: 2 }]);
 });
 
 test('a reply that is a stream keeps its own fields, in a list too', async () => {

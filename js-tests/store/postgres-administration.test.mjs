@@ -91,6 +91,22 @@ describe('on PostgreSQL', { skip: skipWithoutPostgres }, () => {
     assert.deepEqual(ids(), [...'abcdefg']);
   });
 
+  test('migrate brings forward a sequence that is a little behind, if its role may', async (t) => {
+    const { store, publish, pool, server } = await open(t);
+    await pool.query(`
+      insert into queue_contract.outbox (name, delay_ms, envelope, body)
+      select 'other', 0, '', '' from generate_series(1, 1500);
+      select setval('queue_contract.outbox_id_seq', 1200);
+      create role reader login;
+      grant usage on schema queue_contract to reader;
+      grant select on queue_contract.migrations to reader`);
+    const connectionString = server.url.replace('postgres@', 'reader@');
+    assert.deepEqual(await postgresStore(server.pool({ connectionString })).migrate(), []);
+    await store.migrate();
+    await publish('j1');
+    assert.equal((await pool.query('select from queue_contract.outbox')).rowCount, 1501);
+  });
+
   test('migrate brings forward the sequences that logical replication has left behind', async (t) => {
     const { consumer, store, history, publish, relay, drained, ids, pool } = await open(t);
     const failing = consumer(throwing(new TerminalError('GONE')));

@@ -43,18 +43,6 @@ export async function connect(
   }
   const sendRecords = (topic, messages) => using('producer', (it) => it.send({ topic, messages }));
 
-  async function createTopic(topic, { numPartitions = 1, configEntries } = {}) {
-    await using('admin', async (admin) => {
-      const topics = [{ topic, numPartitions, configEntries }];
-      await admin.createTopics({ topics, waitForLeaders: false });
-      await until(() => admin.fetchTopicOffsets(topic).catch(() => false));
-      // A new broker's group coordinator is still loading, which a worker would report.
-      const group = { groupId: GROUP(topic), topics: [topic] };
-      await until(() => admin.fetchOffsets(group).catch(() => false));
-    });
-    return topic;
-  }
-
   return {
     kafka,
     isConfluent: !(kafka instanceof kafkajs.Kafka),
@@ -79,11 +67,30 @@ export async function connect(
       await member.run({ eachMessage() {} });
       return () => member.disconnect();
     },
-    createQueue: (settings) => createTopic(`jobs-${randomUUID()}`, settings),
-    async recreate(topic) {
-      await using('admin', (admin) => admin.deleteTopics({ topics: [topic] }));
-      await createTopic(topic);
+    async createQueue({ numPartitions = 1, configEntries } = {}) {
+      const topic = `jobs-${randomUUID()}`;
+      await using('admin', async (admin) => {
+        const topics = [{ topic, numPartitions, configEntries }];
+        await admin.createTopics({ topics, waitForLeaders: false });
+        await until(() => admin.fetchTopicOffsets(topic).catch(() => false));
+        // A new broker's group coordinator is still loading, which a worker would report.
+        const group = { groupId: GROUP(topic), topics: [topic] };
+        await until(() => admin.fetchOffsets(group).catch(() => false));
+      });
+      return topic;
     },
+    /** Deletes a topic and makes it again, with these records as soon as it can take them. */
+    recreate: (topic, messages) =>
+      using('producer', async (producer) => {
+        await using('admin', async (admin) => {
+          await admin.deleteTopics({ topics: [topic] });
+          await admin.createTopics({
+            topics: [{ topic, numPartitions: 1 }],
+            waitForLeaders: false,
+          });
+        });
+        if (messages) await producer.send({ topic, messages });
+      }),
     transport(topic, options) {
       transports.push(kafkaTransport(kafka, { topic, ...options }));
       return transports.at(-1);

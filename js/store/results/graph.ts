@@ -74,16 +74,25 @@ export function graphOf(value: unknown, onLoss: () => void): Graph {
     if (isDate(source)) return tagged('Date', taggedScalar(source.getTime()));
     if (Buffer.isBuffer(source)) return tagged('Buffer', source.toString('base64'));
     if (isUint8Array(source)) return tagged('Uint8Array', Buffer.from(source).toString('base64'));
-    const type = typeOf(source);
-    if (type === 'Object') {
+    if (typeOf(source) === 'Object') {
       const { toJSON } = source as { toJSON?: unknown };
       if (typeof toJSON === 'function') {
-        return partOf(made(toJSON.call(source), distance), distance, toJsonCalls + 1);
+        const json = made(toJSON.call(source), distance);
+        // An object may return itself, or a copy of its fields with this function among them.
+        const isItself =
+          json === source ||
+          (Object.hasOwn(Object(json), 'toJSON') && Object(json).toJSON === toJSON);
+        if (isItself) return vertexOf(json as object, distance, true);
+        return partOf(json, distance, toJsonCalls + 1);
       }
       if (tagOf(source) !== 'Object' || (distance > 0 && isConnection(source))) return LEFT_OUT;
     }
-    const vertex = new Vertex(type, distance);
-    unread.push({ vertex, source, isFromToJson: toJsonCalls > 0 });
+    return vertexOf(source, distance, toJsonCalls > 0);
+  }
+
+  function vertexOf(source: object, distance: number, isFromToJson: boolean): Vertex {
+    const vertex = new Vertex(typeOf(source), distance);
+    unread.push({ vertex, source, isFromToJson });
     return vertex;
   }
 

@@ -51,6 +51,7 @@ export interface KafkajsAdmin extends Connectable {
 export interface StoredOffset {
   readonly partition: number;
   readonly offset: string | null;
+  readonly metadata?: string | null;
 }
 
 /** The resource type of a topic in Kafka's protocol. */

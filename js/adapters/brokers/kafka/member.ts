@@ -67,6 +67,8 @@ interface KafkajsEvent {
  */
 const FETCH_WAIT_MS = 250;
 const CONFLUENT_BATCH_RECORDS = 1_000;
+/** Confluent's client gives an offset of 0 as none. This, committed with it, tells the two apart. */
+const COMMIT_MARK = 'queue-contract';
 
 /** A group member that never commits offsets by itself. A new group starts at the oldest record. */
 export function memberOf(
@@ -138,10 +140,11 @@ export function memberOf(
         : consumer.assignment().some((one) => one.partition === partition),
     setPaused: (partition, isPaused) =>
       void consumer[isPaused ? 'pause' : 'resume']([{ topic, partitions: [partition] }]),
-    commit: (offsets) => consumer.commitOffsets(offsets.map((one) => ({ topic, ...one }))),
+    commit: (offsets) =>
+      consumer.commitOffsets(offsets.map((one) => ({ topic, ...one, metadata: COMMIT_MARK }))),
     async withoutOffset(partitions) {
       const known = (await storedOffsets(partitions)).filter(
-        ({ offset }) => Number(offset ?? -1) >= 0,
+        ({ offset, metadata }) => Number(offset ?? -1) >= 0 || metadata === COMMIT_MARK,
       );
       const kept = new Set(known.map(({ partition }) => partition));
       return partitions.filter((partition) => !kept.has(partition));

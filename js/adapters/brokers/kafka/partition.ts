@@ -12,6 +12,7 @@ const MOST_BYTES = 16 * 1024 * 1024;
 export class Partition {
   /** Aborts when this worker must not start any more of these records. */
   readonly released: AbortController;
+  readonly firstOffset: string;
   committed: string | undefined;
   isPaused = false;
   /** The size of each record that is not settled, by its offset. The earliest comes first. */
@@ -19,7 +20,8 @@ export class Partition {
   #bytes = 0;
   #lastOffset = '-1';
 
-  constructor(ending: AbortSignal) {
+  constructor(ending: AbortSignal, { offset }: KafkaRecord) {
+    this.firstOffset = offset;
     this.released = controllerUnder(ending);
   }
 

@@ -40,6 +40,8 @@ export class Session {
   readonly #parts: SessionParts;
   readonly #ending: AbortController;
   readonly #partitions = new Map<number, Partition>();
+  /** The partitions that were read again from their start, each with the records held till then. */
+  readonly #rewound = new Map<number, Partition>();
   #fault: unknown;
 
   constructor(parts: SessionParts) {
@@ -97,7 +99,8 @@ export class Session {
       if (this.#ending.signal.aborted) return;
       this.#release(partitionId);
     }
-    const partition = this.#partitions.get(partitionId) ?? new Partition(this.#ending.signal);
+    const partition =
+      this.#partitions.get(partitionId) ?? new Partition(this.#ending.signal, messages[0]);
     this.#partitions.set(partitionId, partition);
     for (const record of messages) {
       const { key, value, offset } = record;
@@ -143,20 +146,31 @@ export class Session {
   /**
    * Kafka forgets a group's offsets when their topic is deleted. If one of that name is made again,
    * the old topic's offsets would skip its first records, so they are neither read from nor
-   * committed. The records that this worker holds still run.
+   * committed.
    */
   async #rewindWhereOffsetsAreGone(): Promise<void> {
-    const { member, topic, report } = this.#parts;
-    const atStake = [...this.#partitions].filter(
-      ([, { committed, committable, isPaused }]) =>
-        committed !== undefined && (isPaused || committable !== committed),
+    const atStake = [...this.#partitions].filter(([id, held]) =>
+      held.committed === undefined
+        ? held.firstOffset !== '0' && !this.#rewound.has(id)
+        : held.isPaused || held.committable !== held.committed,
     );
     if (atStake.length === 0) return;
-    const gone = await this.#withinTimeout(member.withoutOffset(atStake.map(([id]) => id)));
-    for (const partitionId of gone) {
-      if (member.owns(partitionId)) member.rewind(partitionId);
-      this.#updatePause(partitionId, false);
-      this.#partitions.delete(partitionId);
+    const asking = this.#parts.member.withoutOffset(atStake.map(([id]) => id));
+    for (const partitionId of await this.#withinTimeout(asking)) this.#rewind(partitionId);
+  }
+
+  #rewind(partitionId: number): void {
+    const { member, topic, report } = this.#parts;
+    const held = this.#partitions.get(partitionId) as Partition;
+    if (member.owns(partitionId)) member.rewind(partitionId);
+    // The records that are held still run, since they may be nowhere else. One lot is the most.
+    this.#rewound.get(partitionId)?.released.abort();
+    this.#rewound.set(partitionId, held);
+    this.#updatePause(partitionId, false);
+    this.#partitions.delete(partitionId);
+    // A new group has no offset either. Its records will come again, and nothing is wrong.
+    if (held.committed === undefined) held.released.abort();
+    else {
       const loss = `Kafka has dropped this group's offset in partition ${partitionId} of "${topic}"`;
       report(
         new Error(`${loss}, as it does with a deleted topic. It is read from its oldest record.`),
