@@ -11,7 +11,7 @@ import { createConsumerOn } from './shared/consumer.js';
 export { observe, stateOf } from './shared/consumer.js';
 import { setImmediate } from 'node:timers/promises';
 export { jobKey, letterHash, printable, sha256, stepKey, subjectHash, tombstoneOf } from './shared/basics.js';
-export { Batches, createStore, decide, verdictOf } from './shared/store.js';
+export { Batches, createStore, decide, toStored, verdictOf } from './shared/store.js';
 export { userName } from './shared/user-name.js';
 
 /** Jest runs tests in a realm of their own, where a driver's equal objects have other prototypes. */

@@ -706,6 +706,24 @@ function deploys(test) {
         assertHas(await consumer(handler).process(digest()), { status: 'completed' });
         assert__default.default.equal(charge.calls.length, 1);
     });
+    for (const [other, name, type] of [
+        ['type', boundary.weeklyDigest.name, 'refund'],
+        ['contract', 'other', 'charge'],
+    ]) {
+        test(`an equal body of another ${other} neither ends a waiting job nor corrects it`, async (setup) => {
+            await setup.consumer(throwing(new Error('Busy.'))).process(digest(), { type: 'charge' });
+            const contract = stricterContract().with({ name });
+            const worker = setup.consumer(undefined, { contract });
+            const { deadLetterId } = await worker.process(digest(), { type });
+            assertHas(await setup.history(), { state: 'waiting' });
+            const correction = setup.store.deadLetters.correct(deadLetterId, {
+                body: FIXED,
+                contract,
+                to,
+            });
+            await assert__default.default.rejects(correction, { code: 'KEY_TAKEN' });
+        });
+    }
     test('an unfinished job is pruned once no such letter is open', async (setup) => {
         await begun(setup);
         await setup.age(100 * DAY_MS);

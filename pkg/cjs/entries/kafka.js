@@ -6,11 +6,6 @@ var store = require('../shared/store.js');
 
 // One interface over the two supported clients, kafkajs and Confluent's. They differ mainly in
 // where their settings go.
-/**
- * How long the broker may hold a fetch open. A resumed partition may wait this long to be fetched.
- */
-const FETCH_WAIT_MS = 250;
-const CONFLUENT_BATCH_RECORDS = 1_000;
 /** The resource type of a topic in Kafka's protocol. */
 const TOPIC_RESOURCE = 2;
 function checkKafka(kafka) {
@@ -53,70 +48,6 @@ async function isCompacted(kafka, topic) {
     finally {
         await admin.disconnect();
     }
-}
-/** A group member that never commits offsets by itself. A new group starts at the oldest record. */
-function memberOf(kafka, { topic, group, sessionTimeoutMs, report }) {
-    const common = {
-        groupId: group,
-        sessionTimeout: sessionTimeoutMs,
-        heartbeatInterval: Math.min(3_000, Math.ceil(sessionTimeoutMs / 4)),
-        maxWaitTimeInMs: FETCH_WAIT_MS,
-        allowAutoTopicCreation: false,
-    };
-    const [fromBeginning, autoCommit, usesKafkajs] = [true, false, isKafkajs(kafka)];
-    const config = usesKafkajs
-        ? { ...common, retry: { retries: 2, restartOnFailure: async () => false } }
-        : {
-            kafkaJS: { ...common, fromBeginning, autoCommit },
-            'js.consumer.max.batch.size': CONFLUENT_BATCH_RECORDS,
-        };
-    const consumer = kafka.consumer(config);
-    let assigned = [];
-    let joining;
-    /** kafkajs shares out the leader's topic among all members, whatever topics they have asked for. */
-    async function reportOtherTopics() {
-        // A member's metadata lists its topics, each after its length in two bytes.
-        const listed = Buffer.concat([Buffer.of(0, topic.length), Buffer.from(topic)]);
-        const { members } = await consumer.describeGroup();
-        const lists = members.map(({ memberMetadata }) => memberMetadata);
-        if (lists.every((list) => list.length === 0 || list.includes(listed)))
-            return;
-        const fault = `The group "${group}" reads another topic besides "${topic}", so kafkajs leaves partitions unread.`;
-        report(new Error(`${fault} Give each topic a group of its own.`));
-    }
-    return {
-        async start(onBatch, onFailure) {
-            if (usesKafkajs) {
-                consumer.on('consumer.crash', ({ payload }) => onFailure(payload.error));
-                consumer.on('consumer.group_join', ({ payload }) => {
-                    assigned = payload.memberAssignment[topic] ?? [];
-                    reportOtherTopics().catch(() => { });
-                });
-            }
-            await consumer.connect();
-            await consumer.subscribe({ topics: [topic], ...(usesKafkajs && { fromBeginning }) });
-            async function eachBatch({ batch, resolveOffset }) {
-                // Without this, Confluent's client would redeliver a batch that causes its partition to be
-                // paused.
-                const last = batch.messages.at(-1);
-                if (last)
-                    resolveOffset(last.offset);
-                onBatch(batch);
-            }
-            joining = consumer.run({ eachBatch, ...(usesKafkajs && { autoCommit }) }).catch(onFailure);
-        },
-        owns: (partition) => usesKafkajs
-            ? assigned.includes(partition)
-            : consumer.assignment().some((one) => one.partition === partition),
-        setPaused: (partition, isPaused) => void consumer[isPaused ? 'pause' : 'resume']([{ topic, partitions: [partition] }]),
-        commit: (offsets) => consumer.commitOffsets(offsets.map((one) => ({ topic, ...one }))),
-        async leave() {
-            // kafkajs leaves only a group that it has finished joining. Otherwise the member would keep
-            // its partitions until its session times out.
-            await joining;
-            await consumer.disconnect();
-        },
-    };
 }
 /** Kafka's code for an unknown topic, and librdkafka's own. */
 const UNKNOWN_TOPIC = [3, -188];
@@ -334,6 +265,96 @@ function explain(cause, topic) {
     return new transport.TransportError(isRefused ? 'BROKER_REJECTED' : 'BROKER_UNAVAILABLE', text, { cause });
 }
 
+// A member of a consumer group, on either client.
+/**
+ * How long the broker may hold a fetch open. A resumed partition may wait this long to be fetched.
+ */
+const FETCH_WAIT_MS = 250;
+const CONFLUENT_BATCH_RECORDS = 1_000;
+/** Confluent's client gives an offset of 0 as none. This, committed with it, tells the two apart. */
+const COMMIT_MARK = 'queue-contract';
+/** A group member that never commits offsets by itself. A new group starts at the oldest record. */
+function memberOf(kafka, { topic, group, sessionTimeoutMs, report }) {
+    const common = {
+        groupId: group,
+        sessionTimeout: sessionTimeoutMs,
+        heartbeatInterval: Math.min(3_000, Math.ceil(sessionTimeoutMs / 4)),
+        maxWaitTimeInMs: FETCH_WAIT_MS,
+        allowAutoTopicCreation: false,
+    };
+    const [fromBeginning, autoCommit, usesKafkajs] = [true, false, isKafkajs(kafka)];
+    const config = usesKafkajs
+        ? { ...common, retry: { retries: 2, restartOnFailure: async () => false } }
+        : {
+            kafkaJS: { ...common, fromBeginning, autoCommit },
+            'js.consumer.max.batch.size': CONFLUENT_BATCH_RECORDS,
+        };
+    const consumer = kafka.consumer(config);
+    let assigned = [];
+    let joining;
+    const admin = usesKafkajs
+        ? Object(kafka).admin({ retry: { retries: 2 } })
+        : undefined;
+    async function storedOffsets(partitions) {
+        if (admin)
+            return (await admin.fetchOffsets({ groupId: group, topics: [topic] }))[0].partitions;
+        const wanted = partitions.map((partition) => ({ topic, partition }));
+        return consumer.committed(wanted, sessionTimeoutMs);
+    }
+    /** kafkajs shares out the leader's topic among all members, whatever topics they have asked for. */
+    async function reportOtherTopics() {
+        // A member's metadata lists its topics, each after its length in two bytes.
+        const listed = Buffer.concat([Buffer.of(0, topic.length), Buffer.from(topic)]);
+        const { members } = await consumer.describeGroup();
+        const lists = members.map(({ memberMetadata }) => memberMetadata);
+        if (lists.every((list) => list.length === 0 || list.includes(listed)))
+            return;
+        const fault = `The group "${group}" reads another topic besides "${topic}", so kafkajs leaves partitions unread.`;
+        report(new Error(`${fault} Give each topic a group of its own.`));
+    }
+    return {
+        async start(onBatch, onFailure) {
+            if (usesKafkajs) {
+                consumer.on('consumer.crash', ({ payload }) => onFailure(payload.error));
+                consumer.on('consumer.group_join', ({ payload }) => {
+                    assigned = payload.memberAssignment[topic] ?? [];
+                    reportOtherTopics().catch(() => { });
+                });
+            }
+            await consumer.connect();
+            await admin?.connect();
+            await consumer.subscribe({ topics: [topic], ...(usesKafkajs && { fromBeginning }) });
+            async function eachBatch({ batch, resolveOffset }) {
+                // Without this, Confluent's client would redeliver a batch that causes its partition to be
+                // paused.
+                const last = batch.messages.at(-1);
+                if (last)
+                    resolveOffset(last.offset);
+                onBatch(batch);
+            }
+            joining = consumer.run({ eachBatch, ...(usesKafkajs && { autoCommit }) }).catch(onFailure);
+        },
+        owns: (partition) => usesKafkajs
+            ? assigned.includes(partition)
+            : consumer.assignment().some((one) => one.partition === partition),
+        setPaused: (partition, isPaused) => void consumer[isPaused ? 'pause' : 'resume']([{ topic, partitions: [partition] }]),
+        commit: (offsets) => consumer.commitOffsets(offsets.map((one) => ({ topic, ...one, metadata: COMMIT_MARK }))),
+        async withoutOffset(partitions) {
+            const known = (await storedOffsets(partitions)).filter(({ offset, metadata }) => Number(offset ?? -1) >= 0 || metadata === COMMIT_MARK);
+            const kept = new Set(known.map(({ partition }) => partition));
+            return partitions.filter((partition) => !kept.has(partition));
+        },
+        // If that record is gone, both clients go on from the oldest.
+        rewind: (partition) => consumer.seek({ topic, partition, offset: '0' }),
+        async leave() {
+            // kafkajs leaves only a group that it has finished joining. Otherwise the member would keep
+            // its partitions until its session times out.
+            await joining;
+            await Promise.all([consumer.disconnect(), admin?.disconnect()]);
+        },
+    };
+}
+
 /**
  * A partition is paused when its unsettled records reach either of these limits. It is resumed when
  * they are below half of both.
@@ -346,12 +367,13 @@ class Partition {
     #unsettled;
     #bytes;
     #lastOffset;
-    constructor(ending) {
+    constructor(ending, { offset }) {
         this.isPaused = false;
         /** The size of each record that is not settled, by its offset. The earliest comes first. */
         this.#unsettled = new Map();
         this.#bytes = 0;
         this.#lastOffset = '-1';
+        this.firstOffset = offset;
         this.released = transport.controllerUnder(ending);
     }
     /**
@@ -404,6 +426,8 @@ class Session {
     #parts;
     #ending;
     #partitions = new Map();
+    /** The partitions that were read again from their start, each with the records held till then. */
+    #rewound = new Map();
     #fault;
     constructor(parts) {
         this.#parts = parts;
@@ -456,7 +480,7 @@ class Session {
                 return;
             this.#release(partitionId);
         }
-        const partition = this.#partitions.get(partitionId) ?? new Partition(this.#ending.signal);
+        const partition = this.#partitions.get(partitionId) ?? new Partition(this.#ending.signal, messages[0]);
         this.#partitions.set(partitionId, partition);
         for (const record of messages) {
             const { key, value, offset } = record;
@@ -496,11 +520,45 @@ class Session {
         this.#partitions.get(partitionId)?.released.abort();
         this.#partitions.delete(partitionId);
     }
+    /**
+     * Kafka forgets a group's offsets when their topic is deleted. If one of that name is made again,
+     * the old topic's offsets would skip its first records, so they are neither read from nor
+     * committed.
+     */
+    async #rewindWhereOffsetsAreGone() {
+        const atStake = [...this.#partitions].filter(([id, held]) => held.committed === undefined
+            ? held.firstOffset !== '0' && !this.#rewound.has(id)
+            : held.isPaused || held.committable !== held.committed);
+        if (atStake.length === 0)
+            return;
+        const asking = this.#parts.member.withoutOffset(atStake.map(([id]) => id));
+        for (const partitionId of await this.#withinTimeout(asking))
+            this.#rewind(partitionId);
+    }
+    #rewind(partitionId) {
+        const { member, topic, report } = this.#parts;
+        const held = this.#partitions.get(partitionId);
+        if (member.owns(partitionId))
+            member.rewind(partitionId);
+        // The records that are held still run, since they may be nowhere else. One lot is the most.
+        this.#rewound.get(partitionId)?.released.abort();
+        this.#rewound.set(partitionId, held);
+        this.#updatePause(partitionId, false);
+        this.#partitions.delete(partitionId);
+        // A new group has no offset either. Its records will come again, and nothing is wrong.
+        if (held.committed === undefined)
+            held.released.abort();
+        else {
+            const loss = `Kafka has dropped this group's offset in partition ${partitionId} of "${topic}"`;
+            report(new Error(`${loss}, as it does with a deleted topic. It is read from its oldest record.`));
+        }
+    }
     async #commit() {
         const { member } = this.#parts;
         for (const partitionId of this.#partitions.keys())
             if (!member.owns(partitionId))
                 this.#release(partitionId);
+        await this.#rewindWhereOffsetsAreGone();
         const moved = [...this.#partitions]
             .map(([partitionId, held]) => ({ held, partition: partitionId, offset: held.committable }))
             .filter(({ held, offset }) => offset !== held.committed);

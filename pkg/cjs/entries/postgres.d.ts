@@ -79,6 +79,8 @@ interface PgClient {
      */
     readonly isForOneLoan?: boolean;
     cancelRunning?(): void;
+    /** Whether pg asks for every result in binary. */
+    readonly binary?: boolean;
 }
 /** The part of `pg.Pool` that the store uses. */
 interface PgPool {

@@ -406,6 +406,9 @@ async function checkSubscription(connection, name, retry) {
     if (!details) {
         return transport.warnOfSetting(`The dead-letter policy and retention of "${name}" were not checked: this role lacks pubsub.subscriptions.get.`);
     }
+    if (details.topic === '_deleted-topic_') {
+        transport.warnOfSetting(`The topic of "${name}" has been deleted, so it gets no new message, even from a new topic of that name. Once it is drained, make it again.`);
+    }
     const { deadLetterTopic, maxDeliveryAttempts } = details.deadLetterPolicy ?? {};
     if (deadLetterTopic && (await dropsMessages(connection, deadLetterTopic))) {
         throw new Error(`"${name}" forwards messages to "${deadLetterTopic}", which has no subscription and would drop them. Create one, or remove the dead-letter policy.`);

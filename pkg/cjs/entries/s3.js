@@ -13,7 +13,7 @@ const POINTER_CLASSES = [
 /** The deadline for each call to S3. The SDK has none of its own. */
 const CALL_TIMEOUT_MS = 60_000;
 const missed = () => new Error(`S3 has not answered for ${CALL_TIMEOUT_MS} ms.`);
-const withinTimeout = (call) => basics.abortAtDeadline((abortSignal) => call({ abortSignal }), CALL_TIMEOUT_MS, missed);
+const withinTimeout = (call) => basics.abortAtDeadline((abortSignal) => call({ abortSignal }).catch(transport.throwWithoutToken), CALL_TIMEOUT_MS, missed);
 /**
  * Keeps large messages in S3, and sends a pointer through the broker instead. The pointers have the
  * format that AWS's extended clients for SQS use.
@@ -63,15 +63,19 @@ function s3Offload(client, options) {
                 ContentType: 'application/json',
             });
             await withinTimeout((options) => client.send(command, options)).catch((cause) => {
-                if (![403, 404].includes(cause.$metadata?.httpStatusCode))
-                    throw cause;
+                const code = transport.codeOfRefusal(cause.name, cause.$metadata?.httpStatusCode);
                 const text = `S3 did not take the message for "${Bucket}": ${cause.name}.`;
-                throw new transport.TransportError('BROKER_REJECTED', text, { cause, blamesMessage: false });
+                throw (transport.unconfiguredClient(cause, 'S3') ??
+                    new transport.TransportError(code, text, { cause, blamesMessage: false }));
             });
         },
         async remove(name) {
             const command = new clientS3.DeleteObjectCommand(objectAt(name));
-            await withinTimeout((options) => client.send(command, options));
+            await withinTimeout((options) => client.send(command, options)).catch((cause) => {
+                const problem = `S3 did not delete an object from "${Bucket}" (${cause}).`;
+                const cure = "The store's own records are dealt with. Run it again to delete the objects.";
+                throw new Error(`${problem} ${cure}`, { cause });
+            });
         },
     };
     return { '~offload': new store.Offloader(home, store$1 && store.offloadRecordsOf(store$1), thresholdBytes) };

@@ -87,7 +87,8 @@ class SqsQueue {
                 .Attributes;
         }
         catch (error) {
-            if (error.name.startsWith('AccessDenied'))
+            const failure = error;
+            if (failure.name.startsWith('AccessDenied') && !transport.lacksCredentials(failure))
                 return undefined;
             throw error;
         }
@@ -128,7 +129,8 @@ class SqsQueue {
         const { brokerTimeoutMs, clock } = this.#timing;
         const ms = waitMs + brokerTimeoutMs;
         const missed = () => new Error(`SQS has not answered for ${ms} ms.`);
-        return basics.abortAtDeadline((abortSignal) => call({ abortSignal }), ms, missed, { clock, stopping });
+        const send = (abortSignal) => call({ abortSignal }).catch(transport.throwWithoutToken);
+        return basics.abortAtDeadline(send, ms, missed, { clock, stopping });
     }
 }
 /**
@@ -275,14 +277,32 @@ function sqsTransport(client, options) {
             Id: String(index),
             MessageBody: texts[index],
         }));
-        const { Successful, Failed } = await queue.send(Entries).catch(throwExplained);
+        const { Successful, Failed } = await queue
+            .send(Entries)
+            .catch((error) => throwExplained(error, queue));
         return Entries.map(({ Id }) => {
             const sent = Successful?.find((entry) => entry.Id === Id);
             if (sent)
                 return { messageId: sent.MessageId };
             const failed = Failed?.find((entry) => entry.Id === Id);
-            return refusal(failed?.Code ?? 'no result', failed?.SenderFault === true);
+            return refusal(queue, failed?.Code ?? 'no result', { isSendersFault: failed?.SenderFault });
         });
+    }
+    const send = (message) => sendBatch([message]).then(transport.onlyReceipt);
+    /** One bad message may make SQS refuse a whole batch. Sending each alone lets the others through. */
+    async function sendAllThatPass(messages) {
+        try {
+            return await sendBatch(messages);
+        }
+        catch (error) {
+            const { retryable = true, blamesMessage } = error;
+            if (retryable || blamesMessage === false || messages.length === 1)
+                throw error;
+            const results = [];
+            for (const message of messages)
+                results.push(await send(message).catch((error) => error));
+            return results;
+        }
     }
     return {
         system: 'aws_sqs',
@@ -291,7 +311,7 @@ function sqsTransport(client, options) {
         destination: queue.name,
         server: URL.canParse(queueUrl) ? transport.serverOf(new URL(queueUrl)) : undefined,
         async limits() {
-            const attributes = await queue.attributes().catch(throwExplained);
+            const attributes = await queue.attributes().catch((error) => throwExplained(error, queue));
             maxBytes = Number(attributes?.MaximumMessageSize ?? MAX_BYTES);
             return {
                 maxBytes,
@@ -301,8 +321,8 @@ function sqsTransport(client, options) {
             };
         },
         sizeOf: (message) => sizeOf(fitted(message, maxBytes)),
-        send: (message) => sendBatch([message]).then(transport.onlyReceipt),
-        sendBatch,
+        send,
+        sendBatch: sendAllThatPass,
     };
 }
 /**
@@ -385,30 +405,17 @@ function entryFor(message, isFifo) {
  * Throws a TransportError for a refusal, or for missing credentials or region. Any other error
  * without an HTTP status is a lost connection. It is rethrown unchanged, and the producer retries.
  */
-function throwExplained(error) {
+function throwExplained(error, queue) {
     const status = error.$metadata?.httpStatusCode;
-    if (status !== undefined)
-        throw refusal(error.name, status >= 400 && status < 500, status);
-    const lacksCredentials = error.name === 'CredentialsProviderError' ||
-        /^(Resolved credential|Credential is)/.test(error.message);
-    if (!lacksCredentials && error.message !== 'Region is missing')
-        throw error;
-    const problem = `The SQS client has no ${lacksCredentials ? 'AWS credentials' : 'region'}.`;
-    throw new transport.TransportError('BROKER_REJECTED', problem, { cause: error, blamesMessage: false });
+    throw (transport.unconfiguredClient(error, 'SQS') ??
+        (status === undefined ? error : refusal(queue, error.name, { status })));
 }
 /** Only the code is passed on, because SQS's own text can quote from the body. */
-function refusal(code, isOurFault, status) {
-    const problem = `SQS did not take the message: ${code}.`;
-    // SQS throttles with a 400 or a 403.
-    if (status === 429 || /Throttl/.test(code)) {
-        return new transport.TransportError('BROKER_RATE_LIMITED', problem, { status });
-    }
-    // A request that was slow to arrive gets a 400 too.
-    const wasSlow = status === 408 || code.startsWith('RequestTimeout');
-    const kind = isOurFault && !wasSlow ? 'BROKER_REJECTED' : 'BROKER_UNAVAILABLE';
-    return new transport.TransportError(kind, problem, {
+function refusal(queue, name, { status, isSendersFault }) {
+    const code = transport.codeOfRefusal(name, status, isSendersFault);
+    return new transport.TransportError(code, `SQS did not take the message for "${queue.name}": ${name}.`, {
         status,
-        blamesMessage: isMessageAtFault(code, status),
+        blamesMessage: code === 'BROKER_RATE_LIMITED' ? undefined : isMessageAtFault(name, status),
     });
 }
 /**

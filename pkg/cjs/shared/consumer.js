@@ -19,6 +19,174 @@ function textOfParsed(value) {
     return text.replace(STRING_OR_NUMBER, (token) => /^-?\d+$/.test(token) && !Number.isSafeInteger(Number(token)) ? `${token}.0` : token);
 }
 
+// Decides what a thrown error means for its job, and what may be recorded about the error.
+/** An attempt cannot start, because this process is still running the job's previous attempt. */
+class StillRunningError extends Error {
+    constructor() {
+        super('The handler of an earlier attempt has timed out, and has not returned.');
+        this.name = 'StillRunningError';
+    }
+}
+boundary.shareAcrossCopies(StillRunningError, 'StillRunningError');
+/**
+ * A rate limit uses up no attempt, so without a minimum `Retry-After: 0` would cause a busy loop.
+ */
+const SHORTEST_WAIT_MS$1 = 1_000;
+/** PostgreSQL's serialization failure, and Prisma's code for it. */
+const SERIALIZATION_FAILURE_CODES = ['40001', 'P2034'];
+const FIRST_WAIT_AFTER_RACE_MS = 100;
+function respondTo(error, { attempt, deferrals, ageMs }, { retry, clock, isTerminal }, { hasTransacted, control }) {
+    const exhausted = { action: 'dead-letter', reason: 'RETRIES_EXHAUSTED' };
+    const backoff = (failures) => basics.backoffMs(failures, retry, clock.random);
+    const isTooOld = ageMs >= retry.maxAgeMs;
+    const defer = (reason, delayMs) => ({ action: 'defer', reason, delayMs });
+    const snoozeMs = basics.is(error, basics.SnoozeError) ? error.delayMs : control?.postponedMs(error);
+    if (snoozeMs !== undefined)
+        return defer('SNOOZED', snoozeMs);
+    if (basics.is(error, basics.WorkerStoppedError))
+        return defer('WORKER_STOPPED', 0);
+    if (basics.is(error, StillRunningError)) {
+        return isTooOld ? exhausted : defer('IN_PROGRESS', Math.max(backoff(deferrals + 1), 1));
+    }
+    // `maxAgeMs` applies, since the job itself may cause the error, as by idling in a transaction.
+    if (basics.is(error, basics.StoreError)) {
+        return isTooOld ? exhausted : { action: 'store-down', delayMs: backoff(attempt + deferrals) };
+    }
+    if (basics.is(error, basics.LeaseLostError))
+        return { action: 'lease-lost' };
+    if (basics.is(error, basics.TerminalError))
+        return { action: 'dead-letter', reason: error.reason };
+    if (basics.is(error, basics.RateLimitedError)) {
+        const shortest = Math.min(retry.baseMs, SHORTEST_WAIT_MS$1);
+        const delayMs = Math.max(error.retryAfterMs ?? backoff(attempt + deferrals), shortest);
+        if (ageMs + delayMs <= retry.maxAgeMs)
+            return defer('RATE_LIMITED', delayMs);
+        return { ...exhausted, pauseMs: Math.min(delayMs, retry.maxMs, retry.maxAgeMs) };
+    }
+    // The transaction may have conflicted with the store's own writes, so no attempt is used up.
+    if (hasTransacted &&
+        !isTooOld &&
+        collectFromCauses(error, isSerializationFailure).includes(true)) {
+        const policy = { baseMs: Math.min(retry.baseMs, FIRST_WAIT_AFTER_RACE_MS), maxMs: retry.maxMs };
+        return defer('SERIALIZATION_FAILURE', basics.backoffMs(deferrals + 1, policy, clock.random));
+    }
+    const finalTests = [isUnrecoverable, control?.isFinal, isTerminal];
+    if (!basics.is(error, basics.RetryableError) && finalTests.some((test) => holds(test, error))) {
+        return { action: 'dead-letter', reason: 'TERMINAL_ERROR' };
+    }
+    if (attempt >= retry.maxAttempts || isTooOld)
+        return exhausted;
+    const askedMs = basics.is(error, basics.RetryableError) ? error.delayMs : undefined;
+    const delayMs = askedMs ?? Math.min(backoff(attempt), Math.ceil(retry.maxAgeMs - ageMs));
+    return { action: 'retry', delayMs };
+}
+/** Prisma gives a raw query's errors one code of its own, and keeps the SQLSTATE further in. */
+function isSerializationFailure(error) {
+    const { code, originalCode, meta } = Object(error);
+    const codes = [code, originalCode, meta?.code, meta?.driverAdapterError?.cause?.originalCode];
+    return codes.some((it) => SERIALIZATION_FAILURE_CODES.includes(it));
+}
+/**
+ * Calls a user's predicate on an error. A predicate that throws or returns a promise counts as
+ * false.
+ */
+function holds(test, error) {
+    try {
+        const answer = test?.(error);
+        if (!(answer instanceof Promise))
+            return Boolean(answer);
+        answer.catch(() => { });
+        return false;
+    }
+    catch {
+        return false;
+    }
+}
+/**
+ * Recognizes BullMQ's UnrecoverableError. As BullMQ does, it accepts the error's name or its class.
+ */
+function isUnrecoverable(error) {
+    if (Object(error).name === 'UnrecoverableError')
+        return true;
+    let type = Object(error).constructor;
+    while (type && type.name !== 'UnrecoverableError')
+        type = Object.getPrototypeOf(type);
+    return Boolean(type);
+}
+/** Accepts anything that can be thrown, including a revoked proxy. */
+function summarize(thrown) {
+    try {
+        if (typeof thrown !== 'object' || thrown === null)
+            return { name: typeof thrown };
+        const { name } = thrown;
+        const names = thrown instanceof Error && name !== 'Error' ? [name] : [];
+        const [code] = collectFromCauses(thrown, codeOf);
+        const [httpStatus] = collectFromCauses(thrown, httpStatusOf);
+        return {
+            name: [...names, thrown.constructor?.name].find(basics.isCode) ?? 'Object',
+            ...(code && { code }),
+            ...(httpStatus && { httpStatus }),
+        };
+    }
+    catch {
+        return { name: 'Object' };
+    }
+}
+/**
+ * Joins the messages of an error and its first causes. They may quote the payload, so the text is
+ * only for a dead letter.
+ */
+function explain(thrown) {
+    const messageOf = (link) => String(Object(link).message ?? link).slice(0, 1000);
+    return collectFromCauses(thrown, messageOf, '(unreadable)').join(' Caused by: ');
+}
+/** Joins the stacks of an error and its first causes. This text too is only for a dead letter. */
+function stackOf(thrown) {
+    const stacks = collectFromCauses(thrown, (link) => {
+        const { stack } = Object(link);
+        if (typeof stack !== 'string')
+            return undefined;
+        // Keep the end, where the frames are. The message before them may be a provider's whole
+        // response.
+        return stack.length > 4000 ? `${stack.slice(0, 1000)} [...] ${stack.slice(-3e3)}` : stack;
+    });
+    return stacks.join('\nCaused by: ') || undefined;
+}
+const MOST_CAUSES = 4;
+/** Collects what `read` finds in an error and its first causes. Any of their getters may throw. */
+function collectFromCauses(thrown, read, unreadable) {
+    const found = [];
+    try {
+        for (let link = thrown; link !== undefined && found.length < MOST_CAUSES;) {
+            found.push(read(link));
+            link = Object(link).cause;
+        }
+    }
+    catch {
+        found.push(unreadable);
+    }
+    return found.filter((value) => value !== undefined);
+}
+function codeOf(error) {
+    // A DOMException's code is an obsolete number for its name.
+    if (error instanceof DOMException)
+        return undefined;
+    const { code, responseCode } = Object(error);
+    // Nodemailer's code says only which command failed, and the server's reply says why.
+    if (basics.isCode(code) && Number.isInteger(responseCode))
+        return `${code}-${responseCode}`.slice(0, 64);
+    return [typeof code === 'number' ? String(code) : code].find(basics.isCode);
+}
+/**
+ * Looks where fetch, Node's http, axios, got and the AWS SDK put the status. Values below 300 are
+ * ignored, because they may be a process's exit status.
+ */
+function httpStatusOf(error) {
+    const { status, statusCode, response, $metadata } = Object(error);
+    const ofResponse = [response?.status, response?.statusCode, $metadata?.httpStatusCode];
+    return [status, statusCode, ...ofResponse].find((value) => Number.isInteger(value) && value >= 300 && value < 600);
+}
+
 // Reads a delivery: whether its message is valid, which job it is, and who its subject is.
 /** Removes the envelope. A type or an id in the envelope replaces the one from the broker. */
 function openEnvelope(received, envelope) {
@@ -188,28 +356,53 @@ function describe$1({ body, brokerType, delivery, router, mayBeKeyedById, refusa
     };
 }
 
+const MOST_FAILING_POINTERS = 10_000;
 /**
  * Wraps `receive`, so that it gets the offloaded message in place of each pointer. A dead letter
  * still stores only the pointer.
  */
-function followingPointers(offloader, receive, mostBytes, { retry, clock }) {
-    /** Brokers count redeliveries, so each deferral is longer than the last while fetching fails. */
-    let failuresInARow = 0;
+function followingPointers(offloader, receive, mostBytes, { settings: { retry, clock }, warn, heart }) {
+    /** When this process first failed to follow each pointer, by the pointer's hash. */
+    const failingSince = new Map();
     async function fetch(received, address) {
         try {
             const inner = await offloader.fetch(address, mostBytes);
-            failuresInARow = 0;
+            if (failingSince.size > 0 && failingSince.delete(basics.sha256(received.body)))
+                heart.endStreak();
             return { ...received, inner };
         }
         catch (error) {
-            if (error instanceof basics.TerminalError) {
-                const [tombstone] = store.ownNameIn(received.body).map(basics.tombstoneOf);
-                const refusal = { reason: error.reason, hint: error.message, error, tombstone };
-                return { ...received, refusal };
-            }
-            const deferMs = basics.backoffMs(++failuresInARow, retry, clock.random);
-            return { ...received, refusal: { reason: 'OFFLOAD_UNAVAILABLE', error, deferMs } };
+            const refusal = error instanceof basics.TerminalError
+                ? { reason: error.reason, hint: error.message, error }
+                : unavailable(received, error);
+            const [tombstone] = store.ownNameIn(received.body).map(basics.tombstoneOf);
+            return { ...received, refusal: { ...refusal, tombstone } };
         }
+    }
+    /**
+     * The message is deferred, for longer each time, since brokers count redeliveries. In the end it is
+     * dead-lettered, or its broker would drop it unseen.
+     */
+    function unavailable({ body, delivery }, error) {
+        const [pointer, now] = [basics.sha256(body), clock.monotonic()];
+        const since = failingSince.get(pointer) ?? now;
+        failingSince.set(pointer, since);
+        if (failingSince.size > MOST_FAILING_POINTERS) {
+            failingSince.delete(failingSince.keys().next().value);
+        }
+        const { name, code = '' } = summarize(error);
+        const cause = `Fetching from ${offloader.home.id} fails with ${`${name} ${code}`.trim()}.`;
+        warn('OFFLOAD_UNAVAILABLE', `large messages are deferred. ${cause}`);
+        const refusal = { reason: 'OFFLOAD_UNAVAILABLE', error, hint: cause };
+        const failingMs = now - since;
+        // A message from a backlog may be old when it first comes, so its age alone does not end it.
+        const ageMs = delivery.enqueuedAt ? clock.now() - Number(delivery.enqueuedAt) : 0;
+        if (failingMs >= retry.maxAgeMs || (failingMs >= retry.maxMs && ageMs >= retry.maxAgeMs)) {
+            failingSince.delete(pointer);
+            return refusal;
+        }
+        const longestMs = Math.min(Math.max(failingMs, retry.baseMs), retry.maxMs);
+        return { ...refusal, deferMs: Math.ceil((longestMs * (1 + clock.random())) / 2) };
     }
     async function follow(received, address) {
         const outcome = await receive(await fetch(received, address));
@@ -293,174 +486,6 @@ function retryPolicy(retry) {
         maxMs: boundary.spanMs(maxMs ?? 900_000, 'retry.maxMs', 0),
         maxAgeMs: boundary.spanMs(maxAgeMs ?? 86_400_000, 'retry.maxAgeMs', 1),
     });
-}
-
-// Decides what a thrown error means for its job, and what may be recorded about the error.
-/** An attempt cannot start, because this process is still running the job's previous attempt. */
-class StillRunningError extends Error {
-    constructor() {
-        super('The handler of an earlier attempt has timed out, and has not returned.');
-        this.name = 'StillRunningError';
-    }
-}
-boundary.shareAcrossCopies(StillRunningError, 'StillRunningError');
-/**
- * A rate limit uses up no attempt, so without a minimum `Retry-After: 0` would cause a busy loop.
- */
-const SHORTEST_WAIT_MS$1 = 1_000;
-/** PostgreSQL's serialization failure, and Prisma's code for it. */
-const SERIALIZATION_FAILURE_CODES = ['40001', 'P2034'];
-const FIRST_WAIT_AFTER_RACE_MS = 100;
-function respondTo(error, { attempt, deferrals, ageMs }, { retry, clock, isTerminal }, { hasTransacted, control }) {
-    const exhausted = { action: 'dead-letter', reason: 'RETRIES_EXHAUSTED' };
-    const backoff = (failures) => basics.backoffMs(failures, retry, clock.random);
-    const isTooOld = ageMs >= retry.maxAgeMs;
-    const defer = (reason, delayMs) => ({ action: 'defer', reason, delayMs });
-    const snoozeMs = basics.is(error, basics.SnoozeError) ? error.delayMs : control?.postponedMs(error);
-    if (snoozeMs !== undefined)
-        return defer('SNOOZED', snoozeMs);
-    if (basics.is(error, basics.WorkerStoppedError))
-        return defer('WORKER_STOPPED', 0);
-    if (basics.is(error, StillRunningError)) {
-        return isTooOld ? exhausted : defer('IN_PROGRESS', Math.max(backoff(deferrals + 1), 1));
-    }
-    // `maxAgeMs` applies, since the job itself may cause the error, as by idling in a transaction.
-    if (basics.is(error, basics.StoreError)) {
-        return isTooOld ? exhausted : { action: 'store-down', delayMs: backoff(attempt + deferrals) };
-    }
-    if (basics.is(error, basics.LeaseLostError))
-        return { action: 'lease-lost' };
-    if (basics.is(error, basics.TerminalError))
-        return { action: 'dead-letter', reason: error.reason };
-    if (basics.is(error, basics.RateLimitedError)) {
-        const shortest = Math.min(retry.baseMs, SHORTEST_WAIT_MS$1);
-        const delayMs = Math.max(error.retryAfterMs ?? backoff(attempt + deferrals), shortest);
-        if (ageMs + delayMs <= retry.maxAgeMs)
-            return defer('RATE_LIMITED', delayMs);
-        return { ...exhausted, pauseMs: Math.min(delayMs, retry.maxMs, retry.maxAgeMs) };
-    }
-    // The transaction may have conflicted with the store's own writes, so no attempt is used up.
-    if (hasTransacted &&
-        !isTooOld &&
-        collectFromCauses(error, isSerializationFailure).includes(true)) {
-        const policy = { baseMs: Math.min(retry.baseMs, FIRST_WAIT_AFTER_RACE_MS), maxMs: retry.maxMs };
-        return defer('SERIALIZATION_FAILURE', basics.backoffMs(deferrals + 1, policy, clock.random));
-    }
-    const finalTests = [isUnrecoverable, control?.isFinal, isTerminal];
-    if (!basics.is(error, basics.RetryableError) && finalTests.some((test) => holds(test, error))) {
-        return { action: 'dead-letter', reason: 'TERMINAL_ERROR' };
-    }
-    if (attempt >= retry.maxAttempts || isTooOld)
-        return exhausted;
-    const askedMs = basics.is(error, basics.RetryableError) ? error.delayMs : undefined;
-    const delayMs = askedMs ?? Math.min(backoff(attempt), Math.ceil(retry.maxAgeMs - ageMs));
-    return { action: 'retry', delayMs };
-}
-/** Prisma gives a raw query's errors one code of its own, and keeps the SQLSTATE further in. */
-function isSerializationFailure(error) {
-    const { code, originalCode, meta } = Object(error);
-    const codes = [code, originalCode, meta?.code, meta?.driverAdapterError?.cause?.originalCode];
-    return codes.some((it) => SERIALIZATION_FAILURE_CODES.includes(it));
-}
-/**
- * Calls a user's predicate on an error. A predicate that throws or returns a promise counts as
- * false.
- */
-function holds(test, error) {
-    try {
-        const answer = test?.(error);
-        if (!(answer instanceof Promise))
-            return Boolean(answer);
-        answer.catch(() => { });
-        return false;
-    }
-    catch {
-        return false;
-    }
-}
-/**
- * Recognizes BullMQ's UnrecoverableError. As BullMQ does, it accepts the error's name or its class.
- */
-function isUnrecoverable(error) {
-    if (Object(error).name === 'UnrecoverableError')
-        return true;
-    let type = Object(error).constructor;
-    while (type && type.name !== 'UnrecoverableError')
-        type = Object.getPrototypeOf(type);
-    return Boolean(type);
-}
-/** Accepts anything that can be thrown, including a revoked proxy. */
-function summarize(thrown) {
-    try {
-        if (typeof thrown !== 'object' || thrown === null)
-            return { name: typeof thrown };
-        const { name } = thrown;
-        const names = thrown instanceof Error && name !== 'Error' ? [name] : [];
-        const [code] = collectFromCauses(thrown, codeOf);
-        const [httpStatus] = collectFromCauses(thrown, httpStatusOf);
-        return {
-            name: [...names, thrown.constructor?.name].find(basics.isCode) ?? 'Object',
-            ...(code && { code }),
-            ...(httpStatus && { httpStatus }),
-        };
-    }
-    catch {
-        return { name: 'Object' };
-    }
-}
-/**
- * Joins the messages of an error and its first causes. They may quote the payload, so the text is
- * only for a dead letter.
- */
-function explain(thrown) {
-    const messageOf = (link) => String(Object(link).message ?? link).slice(0, 1000);
-    return collectFromCauses(thrown, messageOf, '(unreadable)').join(' Caused by: ');
-}
-/** Joins the stacks of an error and its first causes. This text too is only for a dead letter. */
-function stackOf(thrown) {
-    const stacks = collectFromCauses(thrown, (link) => {
-        const { stack } = Object(link);
-        if (typeof stack !== 'string')
-            return undefined;
-        // Keep the end, where the frames are. The message before them may be a provider's whole
-        // response.
-        return stack.length > 4000 ? `${stack.slice(0, 1000)} [...] ${stack.slice(-3e3)}` : stack;
-    });
-    return stacks.join('\nCaused by: ') || undefined;
-}
-const MOST_CAUSES = 4;
-/** Collects what `read` finds in an error and its first causes. Any of their getters may throw. */
-function collectFromCauses(thrown, read, unreadable) {
-    const found = [];
-    try {
-        for (let link = thrown; link !== undefined && found.length < MOST_CAUSES;) {
-            found.push(read(link));
-            link = Object(link).cause;
-        }
-    }
-    catch {
-        found.push(unreadable);
-    }
-    return found.filter((value) => value !== undefined);
-}
-function codeOf(error) {
-    // A DOMException's code is an obsolete number for its name.
-    if (error instanceof DOMException)
-        return undefined;
-    const { code, responseCode } = Object(error);
-    // Nodemailer's code says only which command failed, and the server's reply says why.
-    if (basics.isCode(code) && Number.isInteger(responseCode))
-        return `${code}-${responseCode}`.slice(0, 64);
-    return [typeof code === 'number' ? String(code) : code].find(basics.isCode);
-}
-/**
- * Looks where fetch, Node's http, axios, got and the AWS SDK put the status. Values below 300 are
- * ignored, because they may be a process's exit status.
- */
-function httpStatusOf(error) {
-    const { status, statusCode, response, $metadata } = Object(error);
-    const ofResponse = [response?.status, response?.statusCode, $metadata?.httpStatusCode];
-    return [status, statusCode, ...ofResponse].find((value) => Number.isInteger(value) && value >= 300 && value < 600);
 }
 
 /**
@@ -638,7 +663,9 @@ class DeliveryRun {
         const { error, deferMs, reason, issues, hint } = this.message.refusal;
         if (deferMs !== undefined)
             return this.defer('OFFLOAD_UNAVAILABLE', deferMs, { thrown: error });
-        const refused = { contentHash: this.message.contentHash, origin: this.origin };
+        const { contentHash, letter } = this.message;
+        const kind = store.kindOf(this.settings.contract, letter.jobType);
+        const refused = { ...kind, contentHash, origin: this.origin };
         const cause = { reason, issues, hint, refused, errorMessage: explain(error) };
         return this.withStore(() => this.deadLetter(cause, { thrown: error }));
     }
@@ -1286,16 +1313,17 @@ class JobRun extends DeliveryRun {
         return attemptsLeft === 1 || (attemptsLeft > 1 && takeovers > 0);
     }
     async #claim(takesOver) {
-        const { records, clock, contract, leaseMs, ignoresConflicts } = this.settings;
+        const { records, clock, leaseMs, ignoresConflicts } = this.settings;
         const { facts, contentHash, comparableHash, spelledComparableHash, letter, letters } = this.message;
+        const { contract, formerNames, jobType } = store.kindOf(this.settings.contract, letter.jobType);
         const lease = { key: facts.key, token: clock.uuid(), leaseMs, memory: undefined };
         const command = {
             type: 'claim',
             message: facts,
             lease,
-            contract: store.asStoredName(contract.name),
-            formerNames: contract.formerNames,
-            jobType: letter.jobType && store.asStoredName(letter.jobType),
+            contract,
+            formerNames,
+            jobType,
             spelledComparableHash,
             lacksVersion: this.message.lacksVersion,
             contentHash,
@@ -1670,7 +1698,12 @@ function observe(consumer, delivery, heart) {
     }
 }
 /** The deferrals that are reported as errors. */
-const FAILED_DEFERRALS = ['STORE_UNAVAILABLE', 'LEASE_LOST', 'RATE_LIMITED'];
+const FAILED_DEFERRALS = [
+    'STORE_UNAVAILABLE',
+    'OFFLOAD_UNAVAILABLE',
+    'LEASE_LOST',
+    'RATE_LIMITED',
+];
 /** These attributes have few distinct values, so they are safe to use on a metric. */
 function outcomeAttributes({ event, reason, error }) {
     const attributes = { 'queue_contract.outcome': event };
@@ -1711,11 +1744,11 @@ function processDelivery(state, read, delivery, isolation = state.isolation) {
 }
 
 const SHORTEST_WAIT_MS = 60_000;
-/**
- * Returns a function that prunes the store if pruning is due. Each delivery calls it, and so does
- * an idle worker. It has no timer of its own, since a timer would outlive the store's connections.
- */
-function createPruner({ retention, run }, { clock }, warn) {
+/** Returns undefined unless the consumer has the option `prune`. */
+function prunerOf({ settings: { name, pruning, clock }, warn }, consumers = { names: [name] }) {
+    if (!pruning)
+        return undefined;
+    const { retention, run } = pruning;
     let dueAt = Number.NEGATIVE_INFINITY;
     let running = Promise.resolve();
     /** The stop signal of the last worker that called. It also ends a run that a delivery started. */
@@ -1723,7 +1756,7 @@ function createPruner({ retention, run }, { clock }, warn) {
     async function prune() {
         let waitMs = 0;
         try {
-            waitMs = await run(retention, () => stopping?.aborted === true);
+            waitMs = await run(retention, consumers, () => stopping?.aborted === true);
         }
         catch (error) {
             const { name, code = '' } = summarize(error);
@@ -1739,6 +1772,22 @@ function createPruner({ retention, run }, { clock }, warn) {
         }
         return running;
     };
+}
+/** A router prunes for its routes, but a route that has the option itself keeps its retention. */
+function prunerOfRouter(router, routes) {
+    const { name, records } = router.settings;
+    const namesOf = (some) => some.map(({ settings }) => settings.name).sort();
+    const selfPruning = routes.filter(({ settings }) => settings.pruning);
+    const consumers = {
+        names: [name, ...namesOf(routes.filter(({ settings }) => settings.records === records))],
+        prefix: `${name}/`,
+        except: namesOf(selfPruning),
+    };
+    const all = [prunerOf(router, consumers), ...selfPruning.map((route) => prunerOf(route))];
+    const pruners = all.filter((pruner) => pruner !== undefined);
+    if (pruners.length <= 1)
+        return pruners[0];
+    return async (signal) => void (await Promise.all(pruners.map((pruner) => pruner(signal))));
 }
 
 const MOST_BODIES = 10_000;
@@ -1786,6 +1835,8 @@ const mayHaveCompleted = ({ reason }) => reason === 'STORE_UNAVAILABLE' || reaso
 const REPORT_AFTER_MS = transport.PULSE_MS / 2;
 /** How long after its job was due again a failure still counts. */
 const REMEMBERED_MS = 300_000;
+/** A worker tries its broker again well within this time, so an outage has ended if none fails. */
+const BROKER_ERROR_LAPSES_MS = 60_000;
 const MOST_ERRORS = 10;
 /** These deferrals carry an error, but do not mean that the job failed. */
 const HARMLESS_DEFERRALS = ['SNOOZED', 'WORKER_STOPPED', 'LEASE_LOST'];
@@ -1796,6 +1847,8 @@ class Heart {
     #failures;
     #completedAt;
     #streak;
+    /** The broker's errors since its last delivery. */
+    #brokerOutage;
     /** How many of this package's workers drive the consumer. Undefined if none ever has. */
     #runningWorkers;
     #cancelReport;
@@ -1814,11 +1867,12 @@ class Heart {
             const report = () => void this.beat();
             this.#cancelReport = clock.setTimer(REPORT_AFTER_MS, report, { isBackground: true });
         }
+        const wasTried = attempt !== undefined || reason === 'OFFLOAD_UNAVAILABLE';
         if (event === 'completed') {
             this.#completedAt = clock.monotonic();
             this.#streak = undefined;
         }
-        else if (attempt !== undefined && error && !HARMLESS_DEFERRALS.includes(reason)) {
+        else if (wasTried && error && !HARMLESS_DEFERRALS.includes(reason)) {
             const now = clock.monotonic();
             const isRateLimit = reason === 'RATE_LIMITED';
             const tally = this.#tallyOf({
@@ -1838,6 +1892,22 @@ class Heart {
             this.#streak.count += isRateLimit && !tenant ? store.FAILURES_IN_A_ROW : 1;
         }
     }
+    countBrokerError(error) {
+        const now = this.#settings.clock.monotonic();
+        const { count = 0, since = now } = this.#outageAt(now) ?? {};
+        const until = now + BROKER_ERROR_LAPSES_MS;
+        this.#brokerOutage = { error, isRateLimit: false, count: count + 1, since, lastAt: now, until };
+    }
+    endBrokerOutage() {
+        this.#brokerOutage = undefined;
+    }
+    #outageAt(now) {
+        return this.#brokerOutage && this.#brokerOutage.until > now ? this.#brokerOutage : undefined;
+    }
+    /** A router completes no job itself, so it learns this way that its fetches work again. */
+    endStreak() {
+        this.#streak = undefined;
+    }
     #tallyOf(first) {
         const failures = this.#failures;
         const name = JSON.stringify([first.error, first.isRateLimit]);
@@ -1851,9 +1921,12 @@ class Heart {
         return tally;
     }
     get pulse() {
-        const { name: consumer, clock } = this.#settings;
+        const { name: consumer, clock, pruning } = this.#settings;
         const now = clock.monotonic();
         this.worker ??= clock.uuid();
+        const outage = this.#outageAt(now);
+        // An error or two, as from one lost connection, are no outage.
+        const lasting = outage && outage.count >= store.FAILURES_IN_A_ROW ? outage : undefined;
         return {
             ...{ consumer, worker: this.worker, now, routes: this.routes, router: this.router },
             life: this.#runningWorkers === undefined
@@ -1861,12 +1934,15 @@ class Heart {
                 : this.#runningWorkers > 0
                     ? 'running'
                     : 'stopped',
+            jobsMs: pruning?.retention.jobsMs ?? this.routersJobsMs,
             isBreakerOpen: this.#pause.breaker?.isOpen === true,
             rateLimitedUntil: this.#pause.rateLimitedMs > 0 ? now + this.#pause.rateLimitedMs : undefined,
             pausedTenants: this.#tenants.pausedCount,
             completedAt: this.#completedAt,
-            streak: this.#streak,
-            failures: [...this.#failures.values()].filter(({ until }) => until > now),
+            streak: lasting ? { count: lasting.count, since: lasting.since } : this.#streak,
+            failures: [...this.#failures.values(), lasting ?? []]
+                .flat()
+                .filter(({ until }) => until > now),
         };
     }
     /**
@@ -2158,6 +2234,7 @@ function createConsumerOn(clock, options) {
         receive: (received) => receive(state, received),
         findRoute: () => routeOf(state.settings),
         beat: (change) => state.heart.beat(change),
+        upkeep: prunerOf(state),
     });
     states.set(consumer, state);
     return consumer;
@@ -2185,9 +2262,8 @@ function routeOf({ name, contract, key, envelope }, outer) {
 }
 /** What a worker sees of a consumer or a router. */
 function consumerOf(state, behaviour) {
-    const { name, contract, retry, leaseMs, timeoutMs, clock, pruning, offloader } = state.settings;
-    const { isReady, hasKeylessJobs, mostBytes = store.MAX_KEPT_BYTES } = behaviour;
-    const upkeep = pruning && createPruner(pruning, state.settings, state.warn);
+    const { name, contract, retry, leaseMs, timeoutMs, clock, offloader } = state.settings;
+    const { isReady, hasKeylessJobs, upkeep, mostBytes = store.MAX_KEPT_BYTES } = behaviour;
     /** The fault is the caller's, not the message's: the broker keeps it until the code is fixed. */
     function wrongCall(advice) {
         state.warn('WRONG_CALL', advice);
@@ -2205,7 +2281,7 @@ function consumerOf(state, behaviour) {
         }
     }
     const receiveMessageOrPointer = offloader
-        ? followingPointers(offloader, receiveMessage, mostBytes, state.settings)
+        ? followingPointers(offloader, receiveMessage, mostBytes, state)
         : receiveMessage;
     async function process(given, facts) {
         const body = boundary.bytesOf(given);
@@ -2214,6 +2290,7 @@ function consumerOf(state, behaviour) {
         }
         const delivery = facts ?? {};
         const received = { body, brokerType: delivery.type?.toString(), inner: body, delivery };
+        state.heart.endBrokerOutage();
         void upkeep?.();
         return receiveMessageOrPointer(received);
     }
@@ -2228,6 +2305,7 @@ function consumerOf(state, behaviour) {
         hasKeylessJobs,
         '~upkeep': upkeep,
         '~beat': behaviour.beat,
+        '~countBrokerError': (error) => state.heart.countBrokerError(summarize(error)),
         get isReady() {
             return isReady();
         },
@@ -2390,8 +2468,10 @@ function routerOf(own, routes, routing) {
     const onSameStore = members.filter(({ settings }) => settings.records === own.records);
     const links = [...new Set([state, ...onSameStore].map(({ link }) => link))];
     state.heart.routes = onSameStore.map(({ settings }) => settings.name);
-    for (const { heart } of onSameStore)
+    for (const { heart } of onSameStore) {
         heart.router ??= own.name;
+        heart.routersJobsMs ??= own.pruning?.retention.jobsMs;
+    }
     state.heart.worker = state.settings.clock.uuid();
     for (const { heart } of members)
         heart.worker ??= state.heart.worker;
@@ -2417,6 +2497,7 @@ function routerOf(own, routes, routing) {
     }
     return consumerOf(state, {
         hasKeylessJobs,
+        upkeep: prunerOfRouter(state, members),
         isReady: () => !isolation.isHeld &&
             links.every((link) => link.isWorthTrying) &&
             members.some((route) => route.isReady),
@@ -2531,7 +2612,7 @@ function testContext(options = {}) {
             used.add(name);
             try {
                 const value = finished.has(name) ? finished.get(name) : await fn(basics.stepKey(job, name));
-                finished.set(name, recorded(value));
+                finished.set(name, store.asRecorded(value));
                 return finished.get(name);
             }
             catch (thrown) {
@@ -2556,14 +2637,6 @@ function testContext(options = {}) {
             }
         },
     };
-}
-function recorded(value) {
-    try {
-        return store.fromStored(store.toStored(value));
-    }
-    catch {
-        return undefined;
-    }
 }
 
 exports.catalogRouter = catalogRouter;

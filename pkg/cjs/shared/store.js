@@ -437,6 +437,10 @@ function compact(record) {
 function isUnattended({ state, dueAt }, now) {
     return state === 'waiting' || (state === 'running' && dueAt <= now);
 }
+/** Whether a relay wrote this letter, for a message that no consumer has seen. */
+function isFromOutbox({ error, reason }) {
+    return error === undefined && (reason === 'BROKER_REJECTED' || reason === 'TOO_LARGE_FOR_BROKER');
+}
 
 const NOTHING_KNOWN = { wanted: {} };
 /** Returns a request to read `wanted`, or undefined if all of it has been read. */
@@ -600,6 +604,24 @@ function note(known, command) {
     return { answer: true, change: { job: { before: job }, event } };
 }
 
+// Whether a message is of the same kind as the job that is stored under its key.
+function kindOf({ name, formerNames }, jobType) {
+    return { contract: asStoredName(name), formerNames, jobType: jobType && asStoredName(jobType) };
+}
+function compareKinds({ message: { contract, type } }, kind) {
+    const isFormer = (name) => kind.formerNames?.includes(name);
+    const isOurs = (name) => name === kind.contract || isFormer(name);
+    const otherContract = contract === undefined || isOurs(contract) ? undefined : contract;
+    // In a catalog a contract is named by its type, so a rename of one is a rename of both.
+    const isRenamed = type !== undefined && isFormer(type) && kind.jobType === kind.contract;
+    const isOtherType = type !== undefined && (kind.jobType ?? type) !== type && !isRenamed;
+    return { otherContract, isOtherType };
+}
+function isOfKind(job, kind) {
+    const { otherContract, isOtherType } = compareKinds(job, kind);
+    return otherContract === undefined && !isOtherType;
+}
+
 const ERASED = { found: 'erased', result: null };
 const FIRST_ATTEMPT = {
     found: 'claimed',
@@ -704,17 +726,12 @@ function mayStillRun({ startedAt }, job, { lease }, now) {
     return startedAt !== undefined && job.updatedAt < startedAt && now < startedAt + lease.leaseMs;
 }
 function findConflict(known, job, command) {
-    const { contract, type, version, contentHashes } = job.message;
+    const { version, contentHashes } = job.message;
     const { contentHash, comparableHash, spelledComparableHash = comparableHash } = command;
     // A message never conflicts with itself, even if its handler has edited it.
     const hasSameContent = isSameMessage(job, command) ||
         [contentHash, comparableHash, spelledComparableHash].some((it) => contentHashes.includes(it));
-    const isFormer = (name) => command.formerNames?.includes(name);
-    const isOurs = (name) => name === command.contract || isFormer(name);
-    const otherContract = contract === undefined || isOurs(contract) ? undefined : contract;
-    // In a catalog a contract is named by its type, so a rename of one is a rename of both.
-    const isRenamed = type !== undefined && isFormer(type) && command.jobType === command.contract;
-    const isOtherType = type !== undefined && (command.jobType ?? type) !== type && !isRenamed;
+    const { otherContract, isOtherType } = compareKinds(job, command);
     const conflict = { answer: { found: 'conflict', otherContract, isOtherType } };
     const isSameVersion = version === command.message.version || (version === undefined && command.lacksVersion);
     const isComparable = !command.ignoresConflicts && isSameVersion;
@@ -825,7 +842,9 @@ function jobOfRefused({ job }, { refused }) {
     if (!job || !refused || !isUnfinished(job))
         return undefined;
     const hasSameContent = job.message.contentHashes[0] === refused.contentHash;
-    return hasSameContent || isSameMessage(job, refused) ? job : undefined;
+    return (hasSameContent && isOfKind(job, refused)) || isSameMessage(job, refused)
+        ? job
+        : undefined;
 }
 const hasUncertainStep = ({ steps }) => [...(steps?.values() ?? [])].some(isUncertain);
 /**
@@ -1230,7 +1249,7 @@ class Ledger {
             most,
             send: (changes) => records.write(changes, isShared),
             namesOf,
-            isLarge: (change) => sizeOf(change) > LARGE_BYTES,
+            isLarge: (change) => sizeOf$1(change) > LARGE_BYTES,
         });
     }
     async read(wanted) {
@@ -1321,7 +1340,7 @@ function remembered(known, change, now = 0) {
         steps?.set(change.step.name, stepAt(change.step, now));
     return { wanted: { key: job.key, steps: steps !== undefined }, job, steps };
 }
-function sizeOf({ job, step, letter }) {
+function sizeOf$1({ job, step, letter }) {
     const large = letter?.content?.body ?? letter?.correctedBody ?? step?.result ?? job?.after?.result;
     return large?.length ?? 0;
 }
@@ -1559,8 +1578,9 @@ function checkRetention(retention = {}) {
     offloaderOf(offload);
     return { jobsMs, deadLettersMs, openDeadLettersMs, batchSize, offload };
 }
+const WHOLE_STORE = { has: () => true, othersNeedMs: 0 };
 /** `isStopped` is called before each batch, and ends the pruning early if it returns true. */
-async function prune(desk, retention, isStopped = () => false) {
+async function prune(desk, retention, share = WHOLE_STORE, isStopped = () => false) {
     const { jobsMs, deadLettersMs, openDeadLettersMs, batchSize, offload } = checkRetention(retention);
     const now = (await desk.ledger.read({})).now;
     await keepObjectsOfLetters(desk);
@@ -1573,17 +1593,21 @@ async function prune(desk, retention, isStopped = () => false) {
         for await (const page of desk.pages({ seenUntil, until: seenUntil + 1 }, state)) {
             if (isStopped())
                 break;
-            const removed = await inChunks(page, ({ id, jobKey, revision }) => desk.ledger.run({ type: 'pruneLetter', id, jobKey, revision }));
+            // An outbox has no worker that could prune for it.
+            const isCommon = (letter) => state !== 'open' && isFromOutbox(letter) && letter.lastSeenAt <= now - share.othersNeedMs;
+            const own = page.filter((letter) => share.has(letter.consumer) || isCommon(letter));
+            const removed = await inChunks(own, ({ id, jobKey, revision }) => desk.ledger.run({ type: 'pruneLetter', id, jobKey, revision }));
             deadLetters += removed.filter(Boolean).length;
         }
     }
-    const jobs = await pruneJobs(desk, now - jobsMs, batchSize, isStopped);
-    const expiry = { tombstonesMs: jobsMs, countsMs: Math.max(jobsMs, deadLettersMs), batchSize };
+    const jobs = await pruneJobs(desk, share, { cutoff: now - jobsMs, limit: batchSize }, isStopped);
+    const commonMs = Math.max(jobsMs, share.othersNeedMs);
+    const expiry = { tombstonesMs: commonMs, countsMs: Math.max(commonMs, deadLettersMs), batchSize };
     if (!isStopped())
-        await sweepPulses(desk.adapter.pulses, jobsMs);
+        await sweepPulses(desk.adapter.pulses, commonMs);
     const payloads = isStopped() ? 0 : await desk.adapter.removeExpired(expiry);
     // The extra millisecond stops a retention of 0 from removing the objects kept for letters above.
-    const until = Math.max(0, now - jobsMs - 1);
+    const until = Math.max(0, now - commonMs - 1);
     const objects = await removeSpentObjects(desk.adapter.offloads, offloaderOf(offload), {
         until,
         isStopped,
@@ -1595,14 +1619,17 @@ async function prune(desk, retention, isStopped = () => false) {
  * which effects have already happened. A letter without a key may be that of any job that was left
  * unfinished before it, so such jobs are kept too.
  */
-async function pruneJobs(desk, cutoff, limit, isStopped) {
+async function pruneJobs(desk, share, { cutoff, limit }, isStopped) {
     let total = 0;
     let keylessAt;
     for (let after;;) {
         const page = await desk.adapter.findJobs({ createdUntil: cutoff, after, limit });
         if (page.length === 0 || isStopped())
             return total;
-        const old = page.filter(({ updatedAt, dueAt }) => Math.max(updatedAt, dueAt) <= cutoff);
+        after = page.at(-1);
+        const old = page.filter(({ consumer, updatedAt, dueAt }) => share.has(consumer) && Math.max(updatedAt, dueAt) <= cutoff);
+        if (old.length === 0)
+            continue;
         const open = await desk.letters({ jobKeys: old.map(({ key }) => key) }, 'open');
         const kept = new Set(open.map(({ jobKey }) => jobKey));
         for (const { key, updatedAt } of old.filter(isUnfinished)) {
@@ -1611,7 +1638,6 @@ async function pruneJobs(desk, cutoff, limit, isStopped) {
                 kept.add(key);
         }
         total += await desk.adapter.removeJobs(old.filter(({ key }) => !kept.has(key)));
-        after = page.at(-1);
     }
 }
 async function lastKeylessLetterAt(desk) {
@@ -1624,144 +1650,23 @@ async function lastKeylessLetterAt(desk) {
     return last;
 }
 
-// Turns any value into JSON and back. Each part that JSON cannot hold becomes `{ $: type, value }`.
-const tagged = (type, value) => ({ $: type, value });
+// In a stored result, each part that JSON cannot hold is written as `{ $: type, value }`.
 const LEFT_OUT = Symbol('left out');
 /** No object starts deeper than this, so that the JSON and its tags keep to the wire's limit. */
 const DEEPEST = 59;
-/**
- * How often objects that are part of a cycle may be recorded again in full. The paths through an
- * ORM's entities, which all refer to each other, are too many to follow.
- */
-const MOST_REPEATS = 20_000;
-/**
- * Getters may make new objects without end. Once so many objects have been too deep, only a few
- * levels are walked.
- */
-const MOST_TOO_DEEP = 20_000;
-const FEW_LEVELS = 5;
-/** Returns `LEFT_OUT` if nothing can be kept. If given, `refusal` is thrown at the first loss. */
-function tag(value, refusal) {
-    const thorough = new Tagger(refusal, MOST_REPEATS);
-    const json = thorough.tag(value);
-    return thorough.repeatsLeft >= 0 ? json : new Tagger(refusal, 0).tag(value);
-}
-class Tagger {
-    #ancestors = new Set();
-    /** The objects from which something was cut, for leading back or for being too deep. */
-    #cut = new Set();
-    /** The JSON of the other objects, so that each is walked once however often it is reached. */
-    #whole = new Map();
-    #refusal;
-    #cuts = 0;
-    #tooDeep = 0;
-    #followsLinks = true;
-    constructor(refusal, repeats) {
-        this.#refusal = refusal;
-        this.repeatsLeft = repeats;
+const tagged = (type, value) => ({ $: type, value });
+/** Returns the JSON of a value that is not an object, or `LEFT_OUT`. */
+function taggedScalar(value) {
+    if (value === undefined)
+        return tagged('undefined');
+    if (typeof value === 'bigint')
+        return tagged('BigInt', String(value));
+    if (typeof value === 'number') {
+        return Math.abs(value) <= Number.MAX_SAFE_INTEGER ? value : tagged('Number', String(value));
     }
-    tag(value, depth = 0) {
-        if (value === undefined)
-            return tagged('undefined');
-        if (typeof value === 'bigint')
-            return tagged('BigInt', String(value));
-        if (typeof value === 'number') {
-            return Math.abs(value) <= Number.MAX_SAFE_INTEGER ? value : tagged('Number', String(value));
-        }
-        if (typeof value === 'string')
-            return value.isWellFormed() ? value : tagged('String', JSON.stringify(value));
-        if (typeof value === 'boolean' || value === null)
-            return value;
-        return typeof value === 'object' ? this.#visit(value, depth) : this.#leaveOut();
-    }
-    #visit(object, depth) {
-        const whole = this.#whole.get(object);
-        if (whole && depth <= whole.depth)
-            return whole.json;
-        const isRepeat = this.#cut.has(object);
-        if (depth > DEEPEST)
-            this.#tooDeep++;
-        const deepest = this.#tooDeep > MOST_TOO_DEEP ? FEW_LEVELS : DEEPEST;
-        if (depth > deepest || this.#ancestors.has(object) || (isRepeat && !this.#followsLinks)) {
-            this.#cuts++;
-            return this.#leaveOut();
-        }
-        const [cutsBefore, followedLinks] = [this.#cuts, this.#followsLinks];
-        if (isRepeat && --this.repeatsLeft < 0)
-            this.#followsLinks = false;
-        this.#ancestors.add(object);
-        const json = this.#unlessThrown(() => this.#tagObject(object, depth + 1));
-        this.#ancestors.delete(object);
-        this.#followsLinks = followedLinks;
-        if (this.#cuts === cutsBefore)
-            this.#whole.set(object, { json, depth });
-        else
-            this.#cut.add(object);
-        return json;
-    }
-    #tagObject(value, depth) {
-        if (Array.isArray(value))
-            return this.#tagItems(value, depth);
-        if (types.isDate(value))
-            return tagged('Date', this.tag(value.getTime()));
-        if (types.isMap(value))
-            return tagged('Map', Array.from(value, (entry) => this.#tagItems(entry, depth + 2)));
-        if (types.isSet(value))
-            return tagged('Set', this.#tagItems(value, depth + 1));
-        if (Buffer.isBuffer(value))
-            return tagged('Buffer', value.toString('base64'));
-        if (types.isUint8Array(value))
-            return tagged('Uint8Array', Buffer.from(value).toString('base64'));
-        if ('toJSON' in value && typeof value.toJSON === 'function')
-            return this.tag(value.toJSON(), depth);
-        if (boundary.tagOf(value) !== 'Object' || (depth > 1 && isConnection(value)))
-            return this.#leaveOut();
-        // A class instance is recorded as its own fields, as the encoder would record it.
-        const names = Object.keys(value);
-        const needsList = '$' in value || !names.every((name) => name.isWellFormed());
-        const kept = names.flatMap((name) => {
-            const json = this.#unlessThrown(() => {
-                const member = Reflect.get(value, name);
-                return isSentRequest(name, member)
-                    ? this.#leaveOut()
-                    : this.tag(member, needsList ? depth + 2 : depth);
-            });
-            return json === LEFT_OUT ? [] : [[needsList ? this.tag(name) : name, json]];
-        });
-        return needsList ? tagged('Object', kept) : Object.fromEntries(kept);
-    }
-    #tagItems(items, depth) {
-        return Array.from(items, (item) => {
-            const json = this.tag(item, depth);
-            return json === LEFT_OUT ? tagged('undefined') : json;
-        });
-    }
-    /** A getter or a `toJSON` may throw. */
-    #unlessThrown(read) {
-        try {
-            return read();
-        }
-        catch {
-            return this.#leaveOut();
-        }
-    }
-    #leaveOut() {
-        if (this.#refusal)
-            throw this.#refusal;
-        return LEFT_OUT;
-    }
-}
-/**
- * Whether this is a socket, a client or another emitter, which may lead to passwords and to the
- * requests of other jobs. An HTTP reply is an emitter too, but is wanted.
- */
-function isConnection(value) {
-    return (typeof value.on === 'function' && typeof value.emit === 'function' && !('statusCode' in value));
-}
-/** HTTP clients keep the request, with its credentials, in their replies and their errors. */
-function isSentRequest(name, member) {
-    return ((name === 'config' || name === 'req') &&
-        ['method', 'url', 'headers'].every((it) => it in Object(member)));
+    if (typeof value === 'string')
+        return value.isWellFormed() ? value : tagged('String', JSON.stringify(value));
+    return typeof value === 'boolean' || value === null ? value : LEFT_OUT;
 }
 const FROM_CONTENT = {
     undefined: () => undefined,
@@ -1789,6 +1694,277 @@ function mapValues(object, change) {
     return Object.fromEntries(Object.entries(object).map(([name, value]) => [name, change(value)]));
 }
 
+// Recognizes the parts of a library's reply that hold credentials, so that no result keeps them.
+/**
+ * Whether this is a socket, a client or another emitter, which may lead to passwords and to the
+ * requests of other jobs. An HTTP reply is an emitter too, but is wanted.
+ */
+function isConnection(value) {
+    return (typeof value.on === 'function' && typeof value.emit === 'function' && !('statusCode' in value));
+}
+/**
+ * HTTP clients keep the request in their replies and their errors. It is told from a user's own
+ * data by its hooks, as in axios, or else by the reply that a `toJSON` has put it in.
+ */
+function isSentRequest(name, member, fromToJson) {
+    if (name !== 'config' && name !== 'req' && name !== 'request')
+        return false;
+    const request = Object(member);
+    if (!('headers' in request && 'method' in request))
+        return false;
+    const { status, statusCode = status, header, headers = header } = Object(fromToJson);
+    return ((typeof statusCode === 'number' && headers !== undefined) ||
+        'transformRequest' in request ||
+        Object.values(request).some((option) => typeof option === 'function'));
+}
+
+// Reads a value once, into a graph of the parts that can be recorded. Entities of an ORM refer to
+// each other, so a result is not always a tree.
+const MOST_OBJECTS = 1_000_000;
+/**
+ * Getters and `toJSON` may make new objects without end. Far from the root, only so many of theirs
+ * are read.
+ */
+const MOST_MADE_FAR_AWAY = 20_000;
+const FAR_AWAY = 12;
+/** An object or a collection. */
+class Vertex {
+    constructor(type, distance) {
+        /** An object's member names, in the order of `members`. */
+        this.names = [];
+        /** Each is a vertex, `LEFT_OUT`, or the JSON of a scalar. */
+        this.members = [];
+        /** One entry for each reference to this vertex. */
+        this.parents = [];
+        /** About how many bytes of JSON it takes, without the vertices among its members. */
+        this.size = 2;
+        /** How many of its members lead into a cycle. */
+        this.cyclicMembers = 0;
+        this.type = type;
+        this.distance = distance;
+    }
+}
+/** Calls `onLoss` for each part that it leaves out. */
+function graphOf(value, onLoss) {
+    const parts = new Map();
+    const unread = [];
+    let madeFarAway = 0;
+    /** A getter, a `toJSON` or a proxy may throw. */
+    function unlessThrown(read) {
+        try {
+            return read();
+        }
+        catch {
+            return LEFT_OUT;
+        }
+    }
+    function made(value, distance) {
+        const counts = distance > FAR_AWAY && typeof value === 'object';
+        return counts && ++madeFarAway > MOST_MADE_FAR_AWAY ? LEFT_OUT : value;
+    }
+    /** `toJsonCalls` counts the calls in a row that have led to this value. */
+    function partOf(value, distance, toJsonCalls = 0) {
+        if (typeof value !== 'object' || value === null)
+            return taggedScalar(value);
+        const part = parts.get(value) ?? newPart(value, distance, toJsonCalls);
+        parts.set(value, part);
+        return part;
+    }
+    function newPart(source, distance, toJsonCalls) {
+        if (distance + toJsonCalls > DEEPEST)
+            return LEFT_OUT;
+        if (types.isDate(source))
+            return tagged('Date', taggedScalar(source.getTime()));
+        if (Buffer.isBuffer(source))
+            return tagged('Buffer', source.toString('base64'));
+        if (types.isUint8Array(source))
+            return tagged('Uint8Array', Buffer.from(source).toString('base64'));
+        if (typeOf(source) === 'Object') {
+            const { toJSON } = source;
+            if (typeof toJSON === 'function') {
+                const json = made(toJSON.call(source), distance);
+                // An object may return itself, or a copy of its fields with this function among them.
+                const isItself = json === source ||
+                    (Object.hasOwn(Object(json), 'toJSON') && Object(json).toJSON === toJSON);
+                if (isItself)
+                    return vertexOf(json, distance, true);
+                return partOf(json, distance, toJsonCalls + 1);
+            }
+            if (boundary.tagOf(source) !== 'Object' || (distance > 0 && isConnection(source)))
+                return LEFT_OUT;
+        }
+        return vertexOf(source, distance, toJsonCalls > 0);
+    }
+    function vertexOf(source, distance, isFromToJson) {
+        const vertex = new Vertex(typeOf(source), distance);
+        unread.push({ vertex, source, isFromToJson });
+        return vertex;
+    }
+    function add(vertex, read) {
+        const part = unlessThrown(() => partOf(read(), vertex.distance + 1));
+        vertex.members.push(part);
+        vertex.size += sizeOf(part);
+        if (!(part instanceof Vertex))
+            return;
+        part.parents.push(vertex);
+        vertex.cyclicMembers++;
+    }
+    function readMembers({ vertex, source, isFromToJson }) {
+        if (vertex.type !== 'Object') {
+            for (const item of source)
+                add(vertex, () => item);
+            return;
+        }
+        // A class instance is recorded as its own fields, as the encoder would record it.
+        for (const name of Object.keys(source)) {
+            vertex.names.push(name);
+            vertex.size += name.length + 3;
+            add(vertex, () => {
+                const value = Reflect.get(source, name);
+                const isMade = Object.getOwnPropertyDescriptor(source, name)?.get !== undefined;
+                const member = isMade ? made(value, vertex.distance) : value;
+                return isSentRequest(name, member, isFromToJson ? source : undefined) ? LEFT_OUT : member;
+            });
+        }
+    }
+    const root = unlessThrown(() => partOf(value, 0));
+    if (root === LEFT_OUT)
+        onLoss();
+    // The list grows as it is read, so the search is breadth first.
+    for (const next of unread) {
+        if (unread.length > MOST_OBJECTS)
+            throw new RangeError('It has more than a million objects.');
+        const hasThrown = unlessThrown(() => readMembers(next)) === LEFT_OUT;
+        if (hasThrown || next.vertex.members.includes(LEFT_OUT))
+            onLoss();
+    }
+    const vertices = unread.map(({ vertex }) => vertex);
+    discountAcyclic(vertices);
+    return { root, vertices };
+}
+function typeOf(value) {
+    return Array.isArray(value) ? 'Array' : types.isMap(value) ? 'Map' : types.isSet(value) ? 'Set' : 'Object';
+}
+function sizeOf(part) {
+    const content = typeof part === 'string' ? part : Object(part).value;
+    return 8 + (typeof content === 'string' ? content.length : 0);
+}
+/** At first every member counts as cyclic. One that has no cyclic member itself is not. */
+function discountAcyclic(vertices) {
+    const acyclic = vertices.filter(({ cyclicMembers }) => cyclicMembers === 0);
+    for (const { parents } of acyclic) {
+        for (const parent of parents)
+            if (--parent.cyclicMembers === 0)
+                acyclic.push(parent);
+    }
+}
+
+// Writes a value as a tree of JSON. An object is repeated wherever it is reached, but a link that
+// closes a cycle is left out.
+/**
+ * The paths may be too many to follow, so the first of these that fits is used. Each of them has
+ * every entity, with all its own data, at the place that is nearest to the root.
+ */
+const REACHES = [
+    { detour: Infinity, isOnce: false, repeatBytes: 2 ** 18 },
+    // A list and its item are two steps.
+    { detour: 2, isOnce: false, repeatBytes: 2 ** 22 },
+    { detour: 0, isOnce: true, repeatBytes: Infinity },
+];
+/** Returns `LEFT_OUT` if nothing can be kept. Calls `onLoss` for each part that it leaves out. */
+function tag(value, onLoss = () => { }) {
+    const graph = graphOf(value, onLoss);
+    let json;
+    for (const reach of REACHES) {
+        const writer = new TreeWriter(graph, reach, onLoss);
+        json = writer.write(graph.root, 0, 0);
+        if (!writer.hasGivenUp)
+            break;
+    }
+    return json;
+}
+class TreeWriter {
+    #reach;
+    #onLoss;
+    /** The ancestors of the vertex that is being written, or under `isOnce` every entity so far. */
+    #entered = new Set();
+    /** The JSON of each shared vertex that leads into no cycle, for each depth that it has had. */
+    #shared = new Map();
+    #reachedWithin = new Map();
+    #mostBytes;
+    #bytes = 0;
+    constructor({ vertices }, reach, onLoss) {
+        this.#reach = reach;
+        this.#onLoss = onLoss;
+        this.#mostBytes = vertices.reduce((sum, { size }) => sum + size, reach.repeatBytes);
+    }
+    get hasGivenUp() {
+        return this.#bytes > this.#mostBytes;
+    }
+    /** `steps` counts the vertices on the way here, and `depth` the levels of JSON and its tags. */
+    write(part, steps, depth) {
+        if (!(part instanceof Vertex))
+            return part;
+        if (this.hasGivenUp)
+            return LEFT_OUT;
+        if (depth > DEEPEST)
+            return this.#leaveOut();
+        if (part.cyclicMembers > 0)
+            return this.#writeEntity(part, steps, depth);
+        if (part.parents.length < 2)
+            return this.#writeMembers(part, steps, depth);
+        const byDepth = this.#shared.get(part) ?? [];
+        this.#shared.set(part, byDepth);
+        const before = this.#bytes;
+        byDepth[depth] ??= {
+            json: this.#writeMembers(part, steps, depth),
+            bytes: this.#bytes - before,
+        };
+        this.#bytes = before + byDepth[depth].bytes;
+        return byDepth[depth].json;
+    }
+    #writeEntity(vertex, steps, depth) {
+        const { detour, isOnce } = this.#reach;
+        if (this.#entered.has(vertex) || steps - detour > this.#distanceOf(vertex)) {
+            return this.#leaveOut();
+        }
+        this.#entered.add(vertex);
+        const json = this.#writeMembers(vertex, steps, depth);
+        if (!isOnce)
+            this.#entered.delete(vertex);
+        return json;
+    }
+    /** A list counts as no nearer than its items, so that it is left out where it would have none. */
+    #distanceOf(vertex) {
+        const { type, members, cyclicMembers, distance } = vertex;
+        if (type === 'Object' || cyclicMembers < members.length)
+            return distance;
+        const known = this.#reachedWithin.get(vertex) ??
+            members.reduce((most, item) => Math.max(most, item.distance - 1), -1);
+        this.#reachedWithin.set(vertex, known);
+        return known;
+    }
+    #writeMembers({ type, names, members, size }, steps, depth) {
+        this.#bytes += size;
+        const isPlain = type === 'Array' ||
+            (type === 'Object' && names.every((name) => name !== '$' && name.isWellFormed()));
+        const inner = depth + (isPlain ? 1 : type === 'Object' ? 3 : 2);
+        const written = members.map((member) => this.write(member, steps + 1, inner));
+        if (type === 'Map')
+            return tagged(type, written.filter((entry) => entry !== LEFT_OUT));
+        if (type !== 'Object') {
+            const items = written.map((json) => (json === LEFT_OUT ? tagged('undefined') : json));
+            return isPlain ? items : tagged(type, items);
+        }
+        const entries = names.flatMap((name, at) => written[at] === LEFT_OUT ? [] : [[isPlain ? name : taggedScalar(name), written[at]]]);
+        return isPlain ? Object.fromEntries(entries) : tagged(type, entries);
+    }
+    #leaveOut() {
+        this.#onLoss();
+        return LEFT_OUT;
+    }
+}
+
 // What a handler or a step returned, as a store keeps it.
 const TAGGED = 0x0a;
 /**
@@ -1802,7 +1978,10 @@ function toStored(value, { isExact = false } = {}) {
         return boundary.encodeForPublish(value, boundary.anyJson);
     }
     catch (error) {
-        const json = tag(value, isExact ? error : undefined);
+        const json = tag(value, () => {
+            if (isExact)
+                throw error;
+        });
         if (json === LEFT_OUT)
             throw error;
         return Buffer.concat([Buffer.of(TAGGED), boundary.encodeForPublish(json, boundary.anyJson)]);
@@ -1813,6 +1992,15 @@ function fromStored(stored) {
         return undefined;
     const json = boundary.decodeForConsume(stored, boundary.anyJson);
     return stored[0] === TAGGED ? untag(json) : json;
+}
+/** Returns what a store would give back for the value. It is undefined if nothing can be recorded. */
+function asRecorded(value) {
+    try {
+        return fromStored(toStored(value));
+    }
+    catch {
+        return undefined;
+    }
 }
 
 /**
@@ -2128,6 +2316,7 @@ async function correctedJob(desk, letter, { original, body, route, delivery, own
     const isBegun = !ended &&
         !!stored &&
         isUnfinished(stored) &&
+        isOfKind(stored, kindOf(route.contract, letter.type)) &&
         stored.message.contentHashes[0] === first.originalHash;
     if (isBegun && !isFree)
         throw jobIsBusy(letter.id);
@@ -2794,14 +2983,12 @@ function notOpen(id, letter) {
     const text = letter ? `Dead letter ${id} was ${letter.state}.` : `There is no dead letter ${id}.`;
     return new CorrectionError('NOT_OPEN', text);
 }
-const REFUSED_BY_BROKER = new Set(['BROKER_REJECTED', 'TOO_LARGE_FOR_BROKER']);
 function routeFor(letter, body, delivery, { consumer, catalog, contract: given, envelope }) {
     const contract = given ?? catalog?.contractFor(letter.type);
     const wrongConsumer = (text) => new CorrectionError('WRONG_CONSUMER', `Dead letter ${letter.id} ${text}.`);
-    // No consumer has seen the letter of an outbox, and its message still has its publish id.
-    const isFromOutbox = letter.error === undefined && REFUSED_BY_BROKER.has(letter.reason);
     if (contract && !consumer) {
-        const hasKey = contract.idempotencyKey || delivery.jobKey || isFromOutbox;
+        // The message of an outbox still has its publish id.
+        const hasKey = contract.idempotencyKey || delivery.jobKey || isFromOutbox(letter);
         if (!hasKey || letter.reason === 'UNKNOWN_TYPE' || letter.reason === 'INVALID_KEY') {
             throw wrongConsumer('needs its consumer or router, since a contract cannot tell its key');
         }
@@ -2813,7 +3000,7 @@ function routeFor(letter, body, delivery, { consumer, catalog, contract: given, 
         throw new TypeError('correct needs either a consumer, from createConsumer() or createRouter(), or a contract or catalog and any envelope.');
     }
     const route = findRoute(body, delivery);
-    if (isFromOutbox || [route.name, consumer?.name].includes(letter.consumer))
+    if (isFromOutbox(letter) || [route.name, consumer?.name].includes(letter.consumer))
         return route;
     throw wrongConsumer(`belongs to '${letter.consumer}', but this would go to '${route.name}'`);
 }
@@ -2838,6 +3025,10 @@ const REASONS = new Map(Object.entries({
     OFFLOAD_MISSING: [
         'The message is a pointer, and its object is not there.',
         'Restore the object and redrive, or publish again and discard this.',
+    ],
+    OFFLOAD_UNAVAILABLE: [
+        'The message is a pointer, and its object could not be fetched until the time ran out.',
+        "Restore the consumer's access to the bucket, then redrive.",
     ],
     OFFLOAD_ALTERED: [
         'The message is a pointer, and its object has changed since it was stored.',
@@ -3546,6 +3737,9 @@ class Relay {
         return { hasAccepted, refused: failed.filter(([, error]) => !error.blamesMessage) };
     }
     async #deadLetter([{ id, message, subjectHashes }, error], done) {
+        // The broker's size limit may have changed since it was read. The next batch goes by the new one.
+        if (await this.#sender.hasNewSizeLimit())
+            throw error;
         const { body, type, jobKey, redriveOptions, publishedAt, publishId, deduplicationId } = message;
         const { groupId, hasDefaultGroup, hasCommonGroup } = message;
         const group = { groupId, hasDefaultGroup, hasCommonGroup };
@@ -3804,23 +3998,37 @@ async function resolveAll(desk, filter, options) {
     return report;
 }
 
-// Lets workers prune their store. About once an hour, one of all the workers does so.
+// Lets a consumer's workers prune its records. About once an hour, one of them does so.
 const PRUNE_EVERY_MS = 3_600_000;
 const LOCK_KEY = 'queue-contract/prune';
 function pruneInTurn(adapter, clock) {
-    return async (retention, isStopped) => {
+    return async (retention, consumers, isStopped) => {
         // A payload serves as the lock. A key keeps its first payload until that expires, so only one
         // worker's token is stored in each hour.
         const token = clock.uuid();
-        const turn = { key: LOCK_KEY, subject: LOCK_KEY, data: token, ttlMs: PRUNE_EVERY_MS };
+        const key = JSON.stringify([LOCK_KEY, consumers]);
         // A store that is full has no room for the lock, and needs pruning most of all.
         const lock = await payloads(adapter.payloads)
-            .put(turn)
+            .put({ key, subject: LOCK_KEY, data: token, ttlMs: PRUNE_EVERY_MS })
             .catch(() => undefined);
         if (!lock || lock.contentHash === basics.sha256(boundary.encodeForPublish(token, boundary.anyJson))) {
-            await prune(new Desk(adapter, clock), retention, isStopped);
+            const share = await shareOf(adapter, consumers);
+            await prune(new Desk(adapter, clock), retention, share, isStopped);
         }
         return lock ? Math.min(lock.expiresAt.getTime() - clock.now(), PRUNE_EVERY_MS) : 0;
+    };
+}
+async function shareOf(adapter, { names, prefix, except = [] }) {
+    const { storedPulses } = await readPulses(adapter.pulses);
+    const own = new Set(names);
+    // A name may look like a route's, but the consumer's pulses show that it is none.
+    const strangers = new Set(storedPulses.filter(({ router }) => router !== names[0]).map(({ consumer }) => consumer));
+    const wasRoute = (consumer) => prefix !== undefined && consumer.startsWith(prefix) && !strangers.has(consumer);
+    const has = (consumer) => (own.has(consumer) || wasRoute(consumer)) && !except.includes(consumer);
+    const others = storedPulses.filter(({ consumer }) => !has(consumer));
+    return {
+        has,
+        othersNeedMs: Math.max(0, ...others.map(({ jobsMs }) => jobsMs ?? THIRTY_DAYS_MS)),
     };
 }
 
@@ -3906,7 +4114,7 @@ exports.StatusSheet = StatusSheet;
 exports.activityText = activityText;
 exports.anonymousId = anonymousId;
 exports.asLabel = asLabel;
-exports.asStoredName = asStoredName;
+exports.asRecorded = asRecorded;
 exports.auditEntryOf = auditEntryOf;
 exports.causeOf = causeOf;
 exports.causeOfWaiting = causeOfWaiting;
@@ -3922,13 +4130,16 @@ exports.explanationOf = explanationOf;
 exports.fromStored = fromStored;
 exports.groupsOf = groupsOf;
 exports.hasCause = hasCause;
+exports.isConnection = isConnection;
 exports.isKeyless = isKeyless;
 exports.isSelected = isSelected;
+exports.isSentRequest = isSentRequest;
 exports.isUnfinished = isUnfinished;
 exports.jobAt = jobAt;
 exports.keyOf = keyOf;
 exports.keyOfRefused = keyOfRefused;
 exports.keyToCarry = keyToCarry;
+exports.kindOf = kindOf;
 exports.letterAt = letterAt;
 exports.messageBehind = messageBehind;
 exports.notDeletedText = notDeletedText;

@@ -166,7 +166,12 @@ function workerSettings(options) {
         boundary.wholeNumber(perMs, 'rateLimit.perMs', 1);
         boundary.refuseUnknown(others, 'rateLimit');
     }
-    return { consumer, concurrency, rateLimit, report: reporter(onError), ...timing };
+    const tellUser = reporter(onError);
+    function report(error) {
+        consumer['~countBrokerError']?.(error);
+        tellUser(error);
+    }
+    return { consumer, concurrency, rateLimit, report, ...timing };
 }
 /**
  * Wraps `onError` so that it never throws. An async one's rejection would otherwise end the
@@ -443,6 +448,13 @@ class Sender {
             return value;
         });
         return this.#limits;
+    }
+    /** Reads the limits again, and tells whether the size limit is another than before. */
+    async hasNewSizeLimit() {
+        const before = await this.limits();
+        this.#limits = undefined;
+        const now = await this.limits();
+        return Object(before).maxBytes !== Object(now).maxBytes;
     }
     sizeOf(message) {
         return sizeFor(this.#transport, message);
@@ -856,6 +868,47 @@ class Extensions {
     }
 }
 
+// What the errors of AWS's clients mean. SQS and S3 share them.
+/** The members in which S3 gives back a request's signed headers, or its expired token. */
+const QUOTES_TOKEN = /^(Token-\d+|CanonicalRequest(Bytes)?)$/;
+const TOKEN_HEADER = /(x-amz-security-token:)\S+/gi;
+/** Rethrows an error without the session token that AWS quotes when it refuses a signature. */
+function throwWithoutToken(error) {
+    for (const name of Object.getOwnPropertyNames(Object(error))) {
+        const text = Reflect.get(error, name);
+        if (QUOTES_TOKEN.test(name))
+            Reflect.deleteProperty(error, name);
+        else if (typeof text === 'string')
+            Reflect.set(error, name, text.replace(TOKEN_HEADER, '$1…'));
+    }
+    throw error;
+}
+/** STS's refusal of a role has the same name and status as a service's refusal of a call. */
+function lacksCredentials({ name, message }) {
+    return (name === 'CredentialsProviderError' ||
+        /^(Resolved credential|Credential is)|to perform:? sts:/.test(message));
+}
+/** Returns undefined unless the client lacks its credentials or its region. */
+function unconfiguredClient(error, service) {
+    const lack = lacksCredentials(error) ? 'AWS credentials' : 'region';
+    if (lack === 'region' && error.message !== 'Region is missing')
+        return undefined;
+    const problem = `The ${service} client has no ${lack}.`;
+    return new TransportError('BROKER_REJECTED', problem, { cause: error, blamesMessage: false });
+}
+/** These have the status of a refusal, but the same request may succeed when it is sent again. */
+const PASSES = /^(RequestTimeout|IncompleteBody|OperationAborted|TemporaryRedirect)/;
+/** `isSendersFault` stands in for a status, which one entry of a batch does not have. */
+function codeOfRefusal(name, status, isSendersFault = false) {
+    // AWS throttles with a 400 or a 403.
+    if (status === 429 || /Throttl/.test(name))
+        return 'BROKER_RATE_LIMITED';
+    if (status === 408 || PASSES.test(name))
+        return 'BROKER_UNAVAILABLE';
+    const isFinal = status === undefined ? isSendersFault : status >= 300 && status < 500;
+    return isFinal ? 'BROKER_REJECTED' : 'BROKER_UNAVAILABLE';
+}
+
 exports.Batcher = Batcher;
 exports.ConcurrencyGate = ConcurrencyGate;
 exports.DEFAULT_SEND_POLICY = DEFAULT_SEND_POLICY;
@@ -875,9 +928,11 @@ exports.bodySizeOf = bodySizeOf;
 exports.bodyTextOf = bodyTextOf;
 exports.carriedIn = carriedIn;
 exports.checkDelay = checkDelay;
+exports.codeOfRefusal = codeOfRefusal;
 exports.controllerUnder = controllerUnder;
 exports.deliveriesFor = deliveriesFor;
 exports.headersOf = headersOf;
+exports.lacksCredentials = lacksCredentials;
 exports.onlyReceipt = onlyReceipt;
 exports.orderingKeyOf = orderingKeyOf;
 exports.ownDeduplicationId = ownDeduplicationId;
@@ -890,6 +945,8 @@ exports.sendInParts = sendInParts;
 exports.serverOf = serverOf;
 exports.sizeFor = sizeFor;
 exports.splitTiming = splitTiming;
+exports.throwWithoutToken = throwWithoutToken;
+exports.unconfiguredClient = unconfiguredClient;
 exports.warnOfSetting = warnOfSetting;
 exports.warnOfUnsupported = warnOfUnsupported;
 exports.withBody = withBody;

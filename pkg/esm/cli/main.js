@@ -1681,11 +1681,15 @@ async function openRedis(url, timeoutMs) {
     const { keyPrefix } = address;
     const node = open(address, false);
     // If this user may not run INFO, assume a single node. A cluster then shows up as a later error.
-    const ask = () => node.client.info('cluster').catch(() => '');
-    const info = await connect(node, timeoutMs, ask);
-    if (!String(info).includes('cluster_enabled:1'))
+    const ask = () => node.client.info('server').catch(() => '');
+    const info = String(await connect(node, timeoutMs, ask));
+    const [, mode] = /_mode:(cluster|sentinel)/.exec(info) ?? [];
+    if (!mode)
         return { ...node, keyPrefix };
     node.close();
+    if (mode === 'sentinel') {
+        throw new UsageError('This is the address of a Sentinel. Name its current primary instead');
+    }
     const cluster = open(address, true);
     await connect(cluster, timeoutMs);
     return { ...cluster, keyPrefix };

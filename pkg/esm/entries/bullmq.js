@@ -1,6 +1,6 @@
 import { sleep, systemClock, optionalFunction, tryCheckValue, tryDecodeForConsume, unknownType, optionalObject, refuseUnknown, optionalType, anyJson, refuseFunctions } from '../shared/boundary.js';
 import { textOfParsed, checkTimeout, withSignal, holds, handlersIn, checkTypes, catalogRouter } from '../shared/consumer.js';
-import { offloaderOf } from '../shared/store.js';
+import { asRecorded, isConnection, isSentRequest, offloaderOf } from '../shared/store.js';
 import { unlessAborted, noteWorkerStart, is, TerminalError, TimeoutError, RetryableError, SnoozeError, RateLimitedError } from '../shared/basics.js';
 import { Watchdog, controllerUnder, TransportError, carriedIn, publishIdIn, withoutCarried, warnOfSetting, workerSettings, Supervisor, splitTiming, warnOfUnsupported, orderingKeyOf, onlyReceipt, headersOf } from '../shared/transport.js';
 import { errorMonitor, once } from 'node:events';
@@ -286,21 +286,41 @@ function headersIn({ telemetry }) {
 
 /**
  * Converts a handler's result to a value that BullMQ can store. BullMQ uses `JSON.stringify`, which
- * throws on a bigint or a cycle, and the job would then fail. A bigint becomes a string of digits,
- * a Map an object and a Set an array. A circular reference is dropped.
+ * throws on a bigint or a cycle, and the job would then fail.
  */
-function returnValueOf(value, ancestors = []) {
+function returnValueOf(result) {
+    try {
+        return plain(result, []);
+    }
+    catch {
+        // The recorded form has no cycle, and no getter that throws.
+        return plain(asRecorded(result), []);
+    }
+}
+/**
+ * A bigint becomes a string of digits, a Map an object and a Set an array. As in a record, what may
+ * hold credentials is left out.
+ */
+function plain(given, ancestors) {
+    const hasToJson = typeof Object(given).toJSON === 'function';
+    const value = hasToJson ? Object(given).toJSON() : given;
     if (typeof value === 'bigint')
         return String(value);
-    if (typeof value !== 'object' || value === null || 'toJSON' in value)
-        return value;
-    if (ancestors.includes(value))
+    if (typeof value === 'function')
         return undefined;
-    const inner = [...ancestors, value];
+    if (typeof value !== 'object' || value === null)
+        return value;
+    if (ancestors.length > 0 && isConnection(value))
+        return undefined;
+    if (ancestors.includes(given))
+        throw new TypeError('The result has a cycle.');
+    const inner = [...ancestors, given];
     if (Array.isArray(value) || isSet(value))
-        return [...value].map((item) => returnValueOf(item, inner));
+        return Array.from(value, (item) => plain(item, inner));
     const members = isMap(value) ? [...value] : Object.entries(value);
-    return Object.fromEntries(members.map(([name, member]) => [String(name), returnValueOf(member, inner)]));
+    return Object.fromEntries(members
+        .filter(([name, member]) => !isSentRequest(String(name), member, hasToJson ? value : undefined))
+        .map(([name, member]) => [String(name), plain(member, inner)]));
 }
 
 // Reports a consumer's outcome to BullMQ, by what the processor returns or throws.

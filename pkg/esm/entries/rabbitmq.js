@@ -474,6 +474,7 @@ const SLOT_GRACE_MS = 500;
  * With more parked messages than this, they keep their slots, so the worker stops taking new ones.
  */
 const MAX_PARKED = 1000;
+const DECLARE_EVERY_MS = 1000;
 /**
  * A worker's use of one channel. RabbitMQ redelivers whatever is unsettled when the channel closes.
  */
@@ -507,8 +508,10 @@ class Subscription {
             for (;;) {
                 // Each `consume` gets a full prefetch count, on top of the messages that the worker holds
                 // already. So wait until there is room.
-                await unlessAborted(gate.room(), signal);
-                await consumer.ready({ signal });
+                await this.#keepingQueueAlive(async () => {
+                    await unlessAborted(gate.room(), signal);
+                    await consumer.ready({ signal });
+                });
                 signal.throwIfAborted();
                 const interrupted = new Promise((resolve) => {
                     this.#interrupt = resolve;
@@ -529,6 +532,23 @@ class Subscription {
             publisher.close();
             await this.#withinTimeout(channel.close()).catch(() => { });
         }
+    }
+    /** A queue with an expiry is deleted while it has no consumer, unless it is declared again. */
+    async #keepingQueueAlive(pause) {
+        const { channel, queue, clock } = this.#parts;
+        const resumed = new AbortController();
+        const { signal } = resumed;
+        async function declareAgain() {
+            for (;;) {
+                await sleep(DECLARE_EVERY_MS, { signal, clock });
+                if (signal.aborted)
+                    return;
+                await channel.checkQueue(queue);
+            }
+        }
+        // A failure closes the channel, and is reported from there.
+        declareAgain().catch(() => { });
+        await pause().finally(() => resumed.abort());
     }
     /**
      * Adds a deadline to a call. The watchdog leaves a blocked connection open, so it would not end

@@ -2,7 +2,7 @@ import { DeleteObjectCommand, PutObjectCommand, GetObjectCommand } from '@aws-sd
 import { abortAtDeadline } from '../shared/basics.js';
 import { refuseUnknown, checkName, optionalType } from '../shared/boundary.js';
 import { Offloader, offloadRecordsOf } from '../shared/store.js';
-import { TransportError } from '../shared/transport.js';
+import { codeOfRefusal, TransportError, unconfiguredClient, throwWithoutToken } from '../shared/transport.js';
 
 const POINTER_CLASSES = [
     'software.amazon.payloadoffloading.PayloadS3Pointer',
@@ -11,7 +11,7 @@ const POINTER_CLASSES = [
 /** The deadline for each call to S3. The SDK has none of its own. */
 const CALL_TIMEOUT_MS = 60_000;
 const missed = () => new Error(`S3 has not answered for ${CALL_TIMEOUT_MS} ms.`);
-const withinTimeout = (call) => abortAtDeadline((abortSignal) => call({ abortSignal }), CALL_TIMEOUT_MS, missed);
+const withinTimeout = (call) => abortAtDeadline((abortSignal) => call({ abortSignal }).catch(throwWithoutToken), CALL_TIMEOUT_MS, missed);
 /**
  * Keeps large messages in S3, and sends a pointer through the broker instead. The pointers have the
  * format that AWS's extended clients for SQS use.
@@ -61,15 +61,19 @@ function s3Offload(client, options) {
                 ContentType: 'application/json',
             });
             await withinTimeout((options) => client.send(command, options)).catch((cause) => {
-                if (![403, 404].includes(cause.$metadata?.httpStatusCode))
-                    throw cause;
+                const code = codeOfRefusal(cause.name, cause.$metadata?.httpStatusCode);
                 const text = `S3 did not take the message for "${Bucket}": ${cause.name}.`;
-                throw new TransportError('BROKER_REJECTED', text, { cause, blamesMessage: false });
+                throw (unconfiguredClient(cause, 'S3') ??
+                    new TransportError(code, text, { cause, blamesMessage: false }));
             });
         },
         async remove(name) {
             const command = new DeleteObjectCommand(objectAt(name));
-            await withinTimeout((options) => client.send(command, options));
+            await withinTimeout((options) => client.send(command, options)).catch((cause) => {
+                const problem = `S3 did not delete an object from "${Bucket}" (${cause}).`;
+                const cure = "The store's own records are dealt with. Run it again to delete the objects.";
+                throw new Error(`${problem} ${cure}`, { cause });
+            });
         },
     };
     return { '~offload': new Offloader(home, store && offloadRecordsOf(store), thresholdBytes) };

@@ -413,6 +413,12 @@ function base64(expression) {
     return `encode(${expression}, 'base64')`;
 }
 /**
+ * A column that makes its statement's transaction commit durably, even where `synchronous_commit` is
+ * off. A message is acknowledged on the strength of that commit.
+ */
+const DURABLY = `case when current_setting('synchronous_commit') = 'off'
+  then set_config('synchronous_commit', 'on', true) end as durably`;
+/**
  * A LIMIT whose value is null, so it lets every row through. The planner cannot see the value, and
  * assumes that a tenth of the rows pass. Expecting few rows, it looks each one up by an index, and
  * does not plan to scan a table that may grow later.
@@ -624,9 +630,12 @@ function isOfJob(key, cohort) {
 const HAS_SUBJECT = `(subject_hash = $subjectHash::text::bytea
   or other_subjects @> array[$subjectHash::text::bytea])`;
 const at = (parameter) => `to_timestamp(${parameter}::float8 / 1000)`;
-const JOBS = `select ${JOB_COLUMNS$1} from queue_contract.jobs job`;
-const JOBS_OF_SUBJECT = `${JOBS} where ${HAS_SUBJECT} order by created_at desc limit $limit::integer`;
-const OLDEST_JOBS = `${JOBS}
+const JOBS_OF_SUBJECT = `select ${JOB_COLUMNS$1} from queue_contract.jobs job
+  where ${HAS_SUBJECT} order by created_at desc limit $limit::integer`;
+/** The next page starts at `created`, which as a float would be rounded by `extra_float_digits`. */
+const OLDEST_JOBS = `
+  select ${JOB_COLUMNS$1}, (date_part('epoch', created_at) * 1000000)::bigint as "createdMicros"
+  from queue_contract.jobs job
   where created_at between ${at('$from')} and ${at('$createdUntil')}
     and (created_at, job.key) > (${at('$from')}, $key::text::bytea)
   order by created_at, job.key limit $limit::integer`;
@@ -717,17 +726,13 @@ function lists({ query, maintenance }, boundsOf) {
                 const parameters = { ...wanted, ...(await boundsOf()) };
                 return (await rowsOf(maintenance, WAITING_JOBS, parameters)).map(toJob);
             }
-            const rows = await ('subjectHash' in wanted
-                ? rowsOf(maintenance, JOBS_OF_SUBJECT, {
-                    ...wanted,
-                    subjectHash: bytea(wanted.subjectHash),
-                })
-                : rowsOf(maintenance, OLDEST_JOBS, {
-                    ...wanted,
-                    from: wanted.after?.createdAt ?? 0,
-                    key: bytea(wanted.after?.key ?? ''),
-                }));
-            return rows.map(toJob);
+            if ('subjectHash' in wanted) {
+                const parameters = { ...wanted, subjectHash: bytea(wanted.subjectHash) };
+                return (await rowsOf(maintenance, JOBS_OF_SUBJECT, parameters)).map(toJob);
+            }
+            const { createdAt: from = 0, key = '' } = wanted.after ?? {};
+            const rows = await rowsOf(maintenance, OLDEST_JOBS, { ...wanted, from, key: bytea(key) });
+            return rows.map((row) => toJob({ ...row, created: row.createdMicros / 1000 }));
         },
         async findLetters(selection, page) {
             const { where, parameters } = whereClauseOf(selection);
@@ -1166,7 +1171,7 @@ const OF_SUBJECT$2 = "where decode($subjectHash, 'hex') in (subject_hash, seen_s
 const ADD$1 = `
   insert into queue_contract.offloads (name, home, subject_hash, seen_subject_hash, data, needed_until)
   values ($name::text, $home::text, decode($sent, 'hex'), decode($seen, 'hex'), $data, ${NEEDED_UNTIL})
-  on conflict (name) do nothing`;
+  on conflict (name) do nothing returning ${DURABLY}`;
 const READ = `select ${base64('data')} as data from queue_contract.offloads where name = $name::text`;
 const KEEP = `
   update queue_contract.offloads set needed_until = greatest(needed_until, ${NEEDED_UNTIL})
@@ -1199,41 +1204,50 @@ function offloadRecords(query) {
 
 const IDLE_POLLS_BETWEEN_MARKS = 20;
 /**
+ * Where a search starts. After a failover or a restore, positions may be given out again, so the
+ * floor holds only in one era: while the server has not restarted and the table has the same file.
+ */
+const START = `
+    select era, case when era = $era::text and last_value >= $floor::text::bigint
+      then $floor::text::bigint else 0 end as floor
+    from queue_contract.outbox_position_seq, concat_ws(' ', pg_relation_filenode('queue_contract.outbox'),
+      date_part('epoch', pg_postmaster_start_time())) era`;
+/**
  * Takes a mark: the latest position, and a new transaction id. Every transaction that has taken a
  * position up to `last` has a lower id than `markedBy`.
  */
 const MARK = `
-  select last_value::text as last, pg_postmaster_start_time()::text as server,
+  select last_value::text as last,
     case when last_value > $floor::text::bigint then txid_current()::text end as "markedBy"
   from queue_contract.outbox_position_seq`;
 class OutboxCursor {
     #query;
+    #era = '';
+    /** No entry that is ready to send has a position below this, and none ever will. */
+    #floor = 0n;
     #mark;
-    #idlePolls;
+    #idlePolls = 0;
     constructor(query) {
-        /** No entry that is ready to send has a position below this, and none ever will. */
-        this.floor = 0n;
-        this.#idlePolls = 0;
         this.#query = query;
     }
-    /**
-     * Raises the floor after a search. `first` is the first position that the search found, and
-     * `oldestRunning` is the id of the oldest transaction whose writes it could not see.
-     */
-    async advance(first, oldestRunning) {
+    /** The parameters of `START`. */
+    get parameters() {
+        return { era: this.#era, floor: String(this.#floor) };
+    }
+    /** Raises the floor after a search. */
+    async advance({ era, floor, first, oldestRunning }) {
+        if (era !== this.#era || BigInt(floor) !== this.#floor) {
+            [this.#era, this.#floor, this.#mark] = [era, 0n, undefined];
+        }
         if (oldestRunning === null)
             return;
-        const { last = '0', markedBy, server } = this.#mark ?? {};
+        const { last = '0', markedBy } = this.#mark ?? {};
         const hasPassed = Boolean(markedBy) && BigInt(oldestRunning) > BigInt(markedBy);
         if (hasPassed)
-            this.floor = BigInt(first !== null && BigInt(first) < BigInt(last) ? first : last);
+            this.#floor = BigInt(first !== null && BigInt(first) < BigInt(last) ? first : last);
         const isMarkDue = first !== null ? hasPassed || !markedBy : ++this.#idlePolls % IDLE_POLLS_BETWEEN_MARKS === 0;
-        if (!isMarkDue)
-            return;
-        [this.#mark] = await this.#query(MARK, { floor: String(this.floor) });
-        // After a failover or a restore, positions may be given out again.
-        if (this.#mark.server !== server || BigInt(this.#mark.last) < this.floor)
-            this.floor = 0n;
+        if (isMarkDue)
+            [this.#mark] = await this.#query(MARK, this.parameters);
     }
 }
 
@@ -1799,7 +1813,7 @@ function insertEvents(shape, source, cohort) {
       @bytes, @message_id ${values}
     from ${source} where @event is not null`;
 }
-const NOW = `${epochMs('statement_timestamp()')} as now`;
+const NOW = `${epochMs('statement_timestamp()')} as now, ${DURABLY}`;
 /** `shape` is a sum of members of `HAS`. Nothing is written unless `guard` holds. */
 function writeStatement(shape, arrays, guard) {
     const waits = shape & HAS.newJob && !(shape & HAS.letter) ? SET_LOCK_TIMEOUT : 'true';
@@ -2008,9 +2022,9 @@ function transactions(database) {
             return {
                 ...records,
                 async read(wanted, isShared) {
-                    const [{ inside }] = await query(`select ${IS_SAME_TRANSACTION} as inside`);
+                    const [{ inside }] = await query(`select (${IS_SAME_TRANSACTION})::text as inside`);
                     // The handler's own statements on that handle have been committed one by one.
-                    if (!inside)
+                    if (inside !== 'true')
                         throw unrecordedEffect(IN_NO_TRANSACTION);
                     return records.read(wanted, isShared);
                 },
@@ -2021,8 +2035,8 @@ function transactions(database) {
 /**
  * Runs the store's statements through the caller's own transaction. Each statement must end in a
  * SELECT, cast every parameter, and write only if IS_SAME_TRANSACTION holds. Database libraries
- * convert values and rename columns in their own ways, so values are passed as text, and a column's
- * name must be one lower-case word. The library's errors are not wrapped.
+ * convert values and rename columns in their own ways, so values go both ways as text, and a
+ * column's name must be one lower-case word. The library's errors are not wrapped.
  */
 async function queryIn({ schema }, transaction) {
     async function run(text, values) {
@@ -2044,12 +2058,13 @@ const withLowerCaseNames = (row) => Object.fromEntries(Object.entries(row).map((
 const addIf = (condition) => `
   with added as (
     insert into queue_contract.outbox (name, subject_hash, seen_subject_hash, delay_ms, envelope, body)
-    select $name::text, decode(sent, 'hex'), decode(seen, 'hex'), delay_ms, envelope, body
+    select $name::text, decode(nullif(sent, ''), 'hex'), decode(nullif(seen, ''), 'hex'),
+      delay_ms, envelope, body
     from unnest($sent::text[], $seen::text[], $delays::float8[], $envelopes::bytea[], $bodies::bytea[])
       with ordinality as entry (sent, seen, delay_ms, envelope, body, place)
     where ${condition} order by place
   )
-  select ${condition} as inside`;
+  select (${condition})::text as inside, ${DURABLY}`;
 const ADD = addIf('true');
 const ADD_IN_TRANSACTION = addIf(IS_SAME_TRANSACTION);
 const TURN = 'select from queue_contract.outbox_turns where name = $name::text';
@@ -2064,9 +2079,10 @@ const TAKE = `
     update queue_contract.outbox set held_until = null, position = default where id = any (array(
       select id from queue_contract.outbox where name = $name::text and held_until <= now()
       order by held_until, id limit $count::integer for update skip locked))
+  ), start as materialized (${START}
   ), line as materialized (
     select * from queue_contract.outbox
-    where name = $name::text and held_until is null and position >= $floor::text::bigint
+    where name = $name::text and held_until is null and position >= (select floor from start)
       and not exists (table others)
     order by position limit $count::integer
   ), renewed as (
@@ -2087,7 +2103,8 @@ const TAKE = `
       else greatest(0, ceil(delay_ms - ${epochMs('clock_timestamp() - created_at')})) end as "delayMs"
   from (
     select (select min(position) from line)::text as first, case when not exists (table others)
-      then txid_snapshot_xmin(txid_current_snapshot())::text end as "oldestRunning"
+      then txid_snapshot_xmin(txid_current_snapshot())::text end as "oldestRunning",
+      era, floor::text from start
   ) seen left join taken on bytes_before < $bytes::integer order by position`;
 const END_TURN = `
   delete from queue_contract.outbox_turns where name = $name::text and token = $token::uuid`;
@@ -2114,8 +2131,8 @@ function outboxRecords(database) {
             }
             const columns = {
                 name,
-                sent: entries.map((entry) => entry.subjectHashes[0] ?? null),
-                seen: entries.map((entry) => entry.subjectHashes[1] ?? null),
+                sent: entries.map((entry) => entry.subjectHashes[0] ?? ''),
+                seen: entries.map((entry) => entry.subjectHashes[1] ?? ''),
                 delays: entries.map((entry) => entry.delayMs),
                 envelopes: entries.map((entry) => entry.envelope),
                 bodies: entries.map((entry) => entry.body),
@@ -2128,14 +2145,14 @@ function outboxRecords(database) {
                 const text = "The outbox could not be written. This error's cause is the database's.";
                 throw new TransportError('BROKER_UNAVAILABLE', text, { cause });
             });
-            if (!inside)
+            if (inside !== 'true')
                 throw new TransportError('BROKER_REJECTED', IN_NO_TRANSACTION);
         },
         async take(turn, most) {
             const cursor = cursors.get(turn) ?? new OutboxCursor(query);
             cursors.set(turn, cursor);
-            const rows = await query(TAKE, { ...turn, ...most, floor: String(cursor.floor) });
-            await cursor.advance(rows[0].first, rows[0].oldestRunning);
+            const rows = await query(TAKE, { ...turn, ...most, ...cursor.parameters });
+            await cursor.advance(rows[0]);
             return rows.flatMap(({ id, envelope, body, sent, seen, delayMs, createdAt }) => {
                 if (id === null)
                     return [];
@@ -2166,7 +2183,7 @@ const PUT$1 = `
   values (decode($keyHash, 'hex'), decode($subjectHash, 'hex'), decode($contentHash, 'hex'), $data, now() + ${interval('$ttlMs')})
   on conflict (key_hash) do update set
     ${['subject_hash', 'content_hash', 'data', 'expires_at'].map(ifExpired).join(', ')}
-  returning ${HASHES}, ${epochMs('expires_at')} as "expiresAt"`;
+  returning ${HASHES}, ${epochMs('expires_at')} as "expiresAt", ${DURABLY}`;
 const GET = `
   select ${HASHES}, ${base64('data')} as data, expires_at <= now() as "hasExpired"
   from queue_contract.payloads where key_hash = decode($keyHash, 'hex')`;
@@ -2285,6 +2302,8 @@ class Loan {
         let loan;
         try {
             loan = new Loan(connections, settings, await connections.acquire());
+            if (loan.#client.binary)
+                throw new Error("The store needs a pool without pg's `binary`.");
             // With postgres.js, the backend would have to be described again for every loan. For a brief
             // statement, that would double the round trips.
             const isKnown = (settings.prepares ?? connections.isDirect) !== undefined;
@@ -2669,6 +2688,27 @@ async function removeExpired({ maintenance }, expiry) {
     }
 }
 
+/** `sample` is the rows that show whether the sequence is behind. */
+const COUNTED_COLUMNS = [
+    { table: 'dead_letters', column: 'id', sample: '' },
+    { table: 'outbox', column: 'id', sample: '' },
+    { table: 'outbox', column: 'position', sample: '' },
+    // This table is large, and the column has no index.
+    { table: 'audit', column: 'position', sample: 'limit 1000' },
+];
+/** Moves each sequence past its table's rows, if it is behind them and this role may. */
+async function catchUpSequences(query) {
+    for (const { table, column, sample } of COUNTED_COLUMNS) {
+        const sequence = `'queue_contract.${table}_${column}_seq'`;
+        const allowed = await query(`select where has_sequence_privilege(${sequence}, 'update')`);
+        if (allowed.length === 0)
+            continue;
+        const highest = (limit) => `(select max(${column}) from (select ${column} from queue_contract.${table} ${limit}) counted)`;
+        await query(`select setval(${sequence}, ${highest('')})::text
+      where ${highest(sample)} > coalesce(pg_sequence_last_value(${sequence}), 0)`);
+    }
+}
+
 const IS_WANTED = '($consumer::text is null or consumer = $consumer)';
 const ENDED = `
   select consumer, state, count(*)::integer as count from queue_contract.jobs
@@ -2841,7 +2881,11 @@ function postgresAdapter(database) {
         payloads: payloadRecords(database.query),
         transactions: transactions(database),
         outbox: outboxRecords(database),
-        migrate: (onProgress) => migrate(database, onProgress),
+        async migrate(onProgress) {
+            const applied = await migrate(database, onProgress);
+            await catchUpSequences(database.maintenance);
+            return applied;
+        },
         probe: () => probe(database),
         status: (query) => status(database.maintenance, boundsOf, query),
         outcomes: (query) => outcomes(database, query),

@@ -21,8 +21,8 @@ function ioredisDriver(client) {
     return {
         evaluate: (call) => evaluate(client, call),
         canWait: true,
-        async evaluateAndWait(call, waitMs) {
-            const answers = await evaluate(client.pipeline(), call).wait(1, waitMs).exec();
+        async evaluateAndWait(call, replicas, waitMs) {
+            const answers = await evaluate(client.pipeline(), call).wait(replicas, waitMs).exec();
             return answers.map(([error, reply]) => {
                 if (error)
                     throw error;
@@ -41,6 +41,8 @@ function ioredisDriver(client) {
 }
 /** node-redis identifies a reply type by its RESP prefix, which is `$` for a string. */
 const STRINGS_AS_BUFFERS = { ['$'.charCodeAt(0)]: Buffer };
+/** One may be silent, and one the new owner, which has no reason to answer MOVED. */
+const NODES_TO_ASK = 3;
 function nodeRedisDriver(client) {
     // The store has its own deadline. The client's timeout would cost a timer and a signal for each
     // call.
@@ -48,19 +50,24 @@ function nodeRedisDriver(client) {
     const links = () => (client.masters?.flatMap((master) => master.client ?? []) ?? [client]).map(nodeRedisLink);
     // Create the links now, because a link tracks its client's state from events.
     links();
-    const evaluate = ({ by, script, keys, args }) => binary[by === 'sha' ? 'evalSha' : 'eval'](script, { keys, arguments: args });
+    const evaluate = (on, { by, script, keys, args }) => on[by === 'sha' ? 'evalSha' : 'eval'](script, { keys, arguments: args });
     return {
-        evaluate,
+        evaluate: (call) => evaluate(binary, call),
         // A pool spreads commands over its connections, and a Sentinel client resends each by itself.
         canWait: !('totalClients' in client || 'getSentinelNode' in client),
-        async evaluateAndWait(call, waitMs) {
-            const route = client.masters ? [call.keys[0], false] : [];
-            const replies = [evaluate(call), binary.sendCommand(...route, ['WAIT', '1', String(waitMs)])];
-            // On a replica both fail, and the script's error is the one that says why.
-            await Promise.allSettled(replies);
-            return [await replies[0], await replies[1]];
-        },
+        // Outside a pipeline, a cluster client would send WAIT to every primary.
+        evaluateAndWait: (call, replicas, waitMs) => evaluate(binary.multi(), call).wait(replicas, waitMs).execAsPipeline(),
         links,
+        // The client reads the cluster's slots again only when a node answers MOVED. A silent node never
+        // does, and nor does a former primary to a script under `useReplicas`. So a write that changes
+        // nothing goes to a few nodes in turn, as a command without a key does.
+        findOwnerOf(absentKey) {
+            if (!client.masters)
+                return;
+            for (let asked = 0; asked < NODES_TO_ASK; asked++) {
+                binary.sendCommand(undefined, false, ['PERSIST', absentKey]).catch(() => { });
+            }
+        },
         onConnectionError(listener) {
             client.on(errorMonitor, listener);
             client.on('node-error', listener);
@@ -214,16 +221,16 @@ const SETTINGS = script(`
     local info = redis.pcall('INFO', section)
     return type(info) == 'string' and info:match('\\n' .. name .. (value or ':([%w-]+)')) or nil
   end
-  local hearsReplica
+  local replicas, heard = 0, 0
   for line in (find('replication', '', '(.*)') or ''):gmatch('state=online[^\\n]*') do
+    replicas = replicas + 1
     -- The lag is in whole seconds. It may be -1, or missing.
-    if tonumber(line:match('lag=(%d+)') or 0) < 3 then hearsReplica = 'yes' end
+    if tonumber(line:match('lag=(%d+)') or 0) < 3 then heard = heard + 1 end
   end
   return {
     limit = find('memory', 'maxmemory'), policy = find('memory', 'maxmemory_policy'),
     appendOnly = find('persistence', 'aof_enabled'),
-    hasReplica = find('replication', 'slave%d+:[^\\n]*state', '=(online)'),
-    hearsReplica = hearsReplica, role = find('replication', 'role'),
+    replicas = replicas, heardReplicas = heard, role = find('replication', 'role'),
     server = find('server', 'run_id'), formerPrimary = find('replication', 'master_replid2'),
   }`);
 function dangersIn({ limit, policy, appendOnly }) {
@@ -250,25 +257,6 @@ function mayLoseData(settings) {
     const text = `${dangers.join(' ')} ${consequence} Where that is acceptable, pass acceptDataLoss: true.`;
     return new StoreError(text, { code: 'MAY_LOSE_DATA' });
 }
-/**
- * Returns the server's run id if its writes must wait for a replica. `before` is the last such id.
- * A server that has lost its replica goes on waiting, even after a restart. A promoted replica does
- * not, since a failover is meant to restore the service.
- */
-function replicatedServer(settings, before) {
-    const { server = '', role, hasReplica, formerPrimary = '' } = settings;
-    // A replica must get the write and refuse it, which is what makes the store reconnect.
-    if (role === 'slave')
-        return undefined;
-    const wasNotPromoted = /^0+$/.test(formerPrimary);
-    const isSamePrimary = before !== undefined && (server === before || wasNotPromoted);
-    return hasReplica || isSamePrimary ? server : undefined;
-}
-function notReplicated() {
-    const text = 'No replica of Redis has confirmed the write, so a failover could lose it.';
-    const cure = 'Bring a replica back, or restart the workers if this Redis is to have none.';
-    return new StoreError(`${text} ${cure}`, { code: 'NOT_REPLICATED' });
-}
 
 // Turns an error from Redis or its client into a StoreError that says what to do.
 const REFUSED_LOGIN = 'Redis refused the user name or the password.';
@@ -280,12 +268,12 @@ const EXPLANATIONS = {
     LOADING: 'Redis is still loading its data.',
     WRONGPASS: REFUSED_LOGIN,
     NOAUTH: 'Redis needs a password, and the client has none.',
-    NOPERM: "The Redis user lacks a permission. It needs scripts, and every key with the store's prefix.",
+    NOPERM: "The Redis user lacks a permission. It needs +@read +@write +@scripting +info +time +wait +ping, on every key with the store's prefix.",
     MISCONF: 'Redis cannot write to its disk, and so takes no writes.',
     NOREPLICAS: 'Redis has fewer replicas than min-replicas-to-write.',
     BUSY: "Redis is held up by another client's script.",
     CLUSTERDOWN: 'The Redis cluster is down.',
-    MOVED: 'This Redis is a node of a cluster, and needs a cluster client.',
+    MOVED: 'Another node of the cluster holds the store. Unless its slot has just moved, it needs a cluster client.',
     TRYAGAIN: RESHARDING,
     ASK: RESHARDING,
     STORE_TOO_NEW: 'A later release of queue-contract has changed the records in this Redis. Upgrade the package.',
@@ -308,11 +296,71 @@ function toStoreError(error) {
         return toStoreError(lastNodeError ?? errors[0]);
     // For an unknown command, Redis quotes the arguments, which may hold a payload. Cut them off.
     const [errorText] = String(message).split(', with args beginning with');
-    const known = /ACL failure/.test(errorText) ? 'NOPERM' : CODE.exec(errorText)?.[0];
+    const known = codeIn(errorText);
     if (!known)
         return new StoreError(`Redis failed: ${errorText}`, { code });
     const detail = known === 'NOPERM' ? errorText : known;
     return new StoreError(`${EXPLANATIONS[known]} (${detail})`, { code: known });
+}
+function codeIn(errorText) {
+    if (errorText.includes('ACL failure'))
+        return 'NOPERM';
+    // The server became a replica between a script and its WAIT.
+    if (errorText.includes('WAIT cannot be used with replica'))
+        return 'READONLY';
+    return CODE.exec(errorText)?.[0];
+}
+
+// Decides how many replicas must confirm a write, so that a failover cannot lose it.
+/**
+ * A replica that leaves may have been promoted. Sentinel then takes the others away one by one, and
+ * until it has, they confirm writes that the new primary will never have.
+ */
+const DOUBT_MS = 10_000;
+class Replication {
+    constructor() {
+        /** Every replica that answers is waited for, since any of them may be the next primary. */
+        this.awaited = 0;
+        this.#replicas = 0;
+    }
+    /** The run id of the server, if its writes wait for replicas. */
+    #server;
+    #replicas;
+    #doubt;
+    update(settings) {
+        const { replicas, heardReplicas } = settings;
+        const server = replicatedServer(settings, this.#server);
+        const now = performance.now();
+        if (server !== this.#server)
+            this.#doubt = undefined;
+        else if (replicas < this.#replicas) {
+            this.#doubt = { until: now + DOUBT_MS, replicas: this.#replicas };
+        }
+        [this.#server, this.#replicas] = [server, replicas];
+        const isInDoubt = this.#doubt && now < this.#doubt.until && replicas < this.#doubt.replicas;
+        this.awaited = server === undefined ? 0 : heardReplicas;
+        const isUnsafe = server !== undefined && (heardReplicas === 0 || isInDoubt);
+        this.danger = isUnsafe ? notReplicated() : undefined;
+    }
+}
+/**
+ * Returns the server's run id if its writes must wait for a replica. `before` is the last such id.
+ * A server that has lost its replica goes on waiting, even after a restart. A promoted replica does
+ * not, since a failover is meant to restore the service.
+ */
+function replicatedServer(settings, before) {
+    const { server = '', role, replicas, formerPrimary = '' } = settings;
+    // A replica must get the write and refuse it, which is what makes the store reconnect.
+    if (role === 'slave')
+        return undefined;
+    const wasNotPromoted = /^0+$/.test(formerPrimary);
+    const isSamePrimary = before !== undefined && (server === before || wasNotPromoted);
+    return replicas > 0 || isSamePrimary ? server : undefined;
+}
+function notReplicated() {
+    const text = 'A replica of Redis has not confirmed the write, so a failover could lose it.';
+    const cure = 'Bring the replica back, or restart the workers if this Redis is to have none.';
+    return new StoreError(`${text} ${cure}`, { code: 'NOT_REPLICATED' });
 }
 
 // Runs scripts on the user's client. Each call has a deadline, and a script that reaches Redis
@@ -347,18 +395,20 @@ class ConnectionMonitor {
         });
     }
     /** After a failover behind one address, only a new connection reaches the new primary. */
-    async leaveReplica() {
+    async leaveReplica(absentKey) {
         this.isOnReplica = false;
         if (performance.now() < this.#replacedAt + RECHECK_MS)
             return;
         this.#replacedAt = performance.now();
         await Promise.all(this.driver.links().map((link) => link.reconnect()));
+        this.driver.findOwnerOf?.(absentKey);
     }
     /** Neither client notices a connection that has gone silent, until TCP does many minutes later. */
-    async replaceSilentLinks(timeoutMs) {
+    async replaceSilentLinks(timeoutMs, absentKey) {
         if (this.#isPinging)
             return;
         this.#isPinging = true;
+        this.driver.findOwnerOf?.(absentKey);
         const pings = this.driver
             .links()
             .map((link) => withDeadline(link.ping(), timeoutMs, link.reconnect));
@@ -377,9 +427,8 @@ class RedisConnection {
     #mustCheckSettings;
     #checkedAt = Number.NEGATIVE_INFINITY;
     #checking;
-    /** The run id of the server, if its writes wait for a replica. */
-    #replicatedServer;
-    /** Why no write is safe at present: a setting has changed, or every replica has gone silent. */
+    #replication = new Replication();
+    /** Why no write is safe at present: a setting has changed, or a replica is missing. */
     #danger;
     /**
      * The server's clock minus this process's, as of the last reply. Latency makes it too small, so a
@@ -406,10 +455,10 @@ class RedisConnection {
     async runForBytes(script, given) {
         if (this.#mustCheckSettings)
             await this.#check();
-        return this.#call(script, [JSON.stringify(given)], false);
+        return this.#call(script, [JSON.stringify(given)], 0);
     }
     /**
-     * Runs a script that writes. If Redis has replicas, it resolves only once a replica has the
+     * Runs a script that writes. If Redis has replicas, it resolves only once they have the
      * write.
      */
     async write(script, given, bytes = []) {
@@ -419,34 +468,33 @@ class RedisConnection {
         // An unsafe write fails, but is still sent, since it may record an effect that has happened. It
         // goes without WAIT, which would only hold up the application's other commands.
         const danger = this.#danger;
-        const waits = this.#replicatedServer !== undefined && !danger;
-        const { answer } = await this.#call(script, [JSON.stringify(given), ...bytes], waits);
+        const replicas = danger ? 0 : this.#replication.awaited;
+        const { answer } = await this.#call(script, [JSON.stringify(given), ...bytes], replicas);
         if (danger)
             throw danger;
         return answer;
     }
     #check() {
-        this.#checking ??= this.#call(SETTINGS, ['{}'], false)
+        this.#checking ??= this.#call(SETTINGS, ['{}'], 0)
             .then(({ answer: settings }) => {
             const lossy = this.#checksSettings ? mayLoseData(settings) : undefined;
             if (lossy && this.#mustCheckSettings)
                 throw lossy;
             this.#mustCheckSettings = false;
             this.#checkedAt = performance.now();
-            this.#replicatedServer = replicatedServer(settings, this.#replicatedServer);
-            const isSilent = this.#replicatedServer !== undefined && !settings.hearsReplica;
-            this.#danger = lossy ?? (isSilent ? notReplicated() : undefined);
+            this.#replication.update(settings);
+            this.#danger = lossy ?? this.#replication.danger;
         })
             .finally(() => {
             this.#checking = undefined;
         });
         return this.#checking;
     }
-    async #call(script, args, waits) {
-        const [, json, bytes = []] = await this.#withinDeadline(script, args, waits);
+    async #call(script, args, replicas) {
+        const [, json, bytes = []] = await this.#withinDeadline(script, args, replicas);
         return { answer: JSON.parse(String(json))[0], bytes };
     }
-    #withinDeadline(script, args, waits) {
+    #withinDeadline(script, args, replicas) {
         const monitor = this.#monitor;
         return new Promise((resolve, reject) => {
             const fail = (error) => {
@@ -464,10 +512,10 @@ class RedisConnection {
             };
             const deadline = new Deadline(this.#timeoutMs, () => {
                 fail(this.#missedDeadline());
-                void monitor.replaceSilentLinks(this.#timeoutMs);
+                void monitor.replaceSilentLinks(this.#timeoutMs, this.#keys[1]);
             });
             const stopWaiting = monitor.waiting.add(() => fail(monitor.connectionError));
-            this.#send(script, args, deadline, waits).then((reply) => {
+            this.#send(script, args, deadline, replicas).then((reply) => {
                 end();
                 resolve(reply);
             }, fail);
@@ -478,10 +526,10 @@ class RedisConnection {
      * first call, and a failover may change it. The script then finds its deadline passed and replies
      * with only the server's time, and the call is sent again.
      */
-    async #send(script, args, deadline, waits) {
+    async #send(script, args, deadline, replicas) {
         const { driver, isOnReplica } = this.#monitor;
         if (isOnReplica)
-            await this.#monitor.leaveReplica();
+            await this.#monitor.leaveReplica(this.#keys[1]);
         const waitMs = Math.ceil(Math.min(LONGEST_WAIT_MS, this.#timeoutMs / 2));
         let by = 'sha';
         while (deadline.leftMs > 0) {
@@ -489,13 +537,13 @@ class RedisConnection {
             const all = [String(Math.max(0, Math.floor(onServer))), ...args];
             try {
                 const call = { by, script: script[by], keys: this.#keys, args: all };
-                const answers = waits
-                    ? await driver.evaluateAndWait(call, waitMs)
+                const answers = replicas > 0
+                    ? await driver.evaluateAndWait(call, replicas, waitMs)
                     : [await driver.evaluate(call)];
-                const [reply, replicas] = answers;
+                const [reply, confirmed = 0] = answers;
                 this.#clockOffset = Number(reply[0]) - performance.now();
                 this.#monitor.connectionError = undefined;
-                if (waits && Number(replicas) < 1)
+                if (Number(confirmed) < replicas)
                     throw notReplicated();
                 if (reply.length > 1)
                     return reply;

@@ -36,8 +36,8 @@ interface CommonOptions {
      */
     readonly onError?: ((error: unknown, info: AuditRecord) => unknown) | undefined;
     /**
-     * Prunes the store about once an hour. Of all the workers that have this option, one does the
-     * work. Pass `true` for the default retention, or the options of `store.prune`. Default false.
+     * Prunes this consumer's records about once an hour, or this router's and its routes'. Pass
+     * `true` for the default retention, or the options of `store.prune`. Default false.
      */
     readonly prune?: boolean | Retention | undefined;
 }

@@ -164,6 +164,13 @@ class Sender {
         });
         return this.#limits;
     }
+    /** Reads the limits again, and tells whether the size limit is another than before. */
+    async hasNewSizeLimit() {
+        const before = await this.limits();
+        this.#limits = undefined;
+        const now = await this.limits();
+        return Object(before).maxBytes !== Object(now).maxBytes;
+    }
     sizeOf(message) {
         return sizeFor(this.#transport, message);
     }
@@ -415,7 +422,12 @@ function workerSettings(options) {
         wholeNumber(perMs, 'rateLimit.perMs', 1);
         refuseUnknown(others, 'rateLimit');
     }
-    return { consumer, concurrency, rateLimit, report: reporter(onError), ...timing };
+    const tellUser = reporter(onError);
+    function report(error) {
+        consumer['~countBrokerError']?.(error);
+        tellUser(error);
+    }
+    return { consumer, concurrency, rateLimit, report, ...timing };
 }
 /**
  * Wraps `onError` so that it never throws. An async one's rejection would otherwise end the
@@ -854,4 +866,45 @@ class Extensions {
     }
 }
 
-export { Batcher, ConcurrencyGate, DEFAULT_SEND_POLICY, Extensions, Lanes, MESSAGE_ID_HEADER, PUBLISH_ID_HEADER, PULSE_MS, Sender, Supervisor, TransportError, Watchdog, answerOf, asManyAsFit, beyondLimits, bodySizeOf, bodyTextOf, carriedIn, checkDelay, controllerUnder, deliveriesFor, headersOf, onlyReceipt, orderingKeyOf, ownDeduplicationId, publishIdIn, readAtMost, refusedWith, reporter, revivedHeaders, sendInParts, serverOf, sizeFor, splitTiming, warnOfSetting, warnOfUnsupported, withBody, withoutCarried, workerSettings };
+// What the errors of AWS's clients mean. SQS and S3 share them.
+/** The members in which S3 gives back a request's signed headers, or its expired token. */
+const QUOTES_TOKEN = /^(Token-\d+|CanonicalRequest(Bytes)?)$/;
+const TOKEN_HEADER = /(x-amz-security-token:)\S+/gi;
+/** Rethrows an error without the session token that AWS quotes when it refuses a signature. */
+function throwWithoutToken(error) {
+    for (const name of Object.getOwnPropertyNames(Object(error))) {
+        const text = Reflect.get(error, name);
+        if (QUOTES_TOKEN.test(name))
+            Reflect.deleteProperty(error, name);
+        else if (typeof text === 'string')
+            Reflect.set(error, name, text.replace(TOKEN_HEADER, '$1…'));
+    }
+    throw error;
+}
+/** STS's refusal of a role has the same name and status as a service's refusal of a call. */
+function lacksCredentials({ name, message }) {
+    return (name === 'CredentialsProviderError' ||
+        /^(Resolved credential|Credential is)|to perform:? sts:/.test(message));
+}
+/** Returns undefined unless the client lacks its credentials or its region. */
+function unconfiguredClient(error, service) {
+    const lack = lacksCredentials(error) ? 'AWS credentials' : 'region';
+    if (lack === 'region' && error.message !== 'Region is missing')
+        return undefined;
+    const problem = `The ${service} client has no ${lack}.`;
+    return new TransportError('BROKER_REJECTED', problem, { cause: error, blamesMessage: false });
+}
+/** These have the status of a refusal, but the same request may succeed when it is sent again. */
+const PASSES = /^(RequestTimeout|IncompleteBody|OperationAborted|TemporaryRedirect)/;
+/** `isSendersFault` stands in for a status, which one entry of a batch does not have. */
+function codeOfRefusal(name, status, isSendersFault = false) {
+    // AWS throttles with a 400 or a 403.
+    if (status === 429 || /Throttl/.test(name))
+        return 'BROKER_RATE_LIMITED';
+    if (status === 408 || PASSES.test(name))
+        return 'BROKER_UNAVAILABLE';
+    const isFinal = status === undefined ? isSendersFault : status >= 300 && status < 500;
+    return isFinal ? 'BROKER_REJECTED' : 'BROKER_UNAVAILABLE';
+}
+
+export { Batcher, ConcurrencyGate, DEFAULT_SEND_POLICY, Extensions, Lanes, MESSAGE_ID_HEADER, PUBLISH_ID_HEADER, PULSE_MS, Sender, Supervisor, TransportError, Watchdog, answerOf, asManyAsFit, beyondLimits, bodySizeOf, bodyTextOf, carriedIn, checkDelay, codeOfRefusal, controllerUnder, deliveriesFor, headersOf, lacksCredentials, onlyReceipt, orderingKeyOf, ownDeduplicationId, publishIdIn, readAtMost, refusedWith, reporter, revivedHeaders, sendInParts, serverOf, sizeFor, splitTiming, throwWithoutToken, unconfiguredClient, warnOfSetting, warnOfUnsupported, withBody, withoutCarried, workerSettings };
