@@ -6,7 +6,7 @@ import pg from 'pg';
 import { TerminalError } from 'queue-contract/consumer';
 import { postgresStore } from 'queue-contract/postgres';
 import { storeOffload } from 'queue-contract/store';
-import { systemClock, withConsumers } from '../../pkg/esm/internals.js';
+import { subjectHash, systemClock, withConsumers } from '../../pkg/esm/internals.js';
 import { skipWithoutPostgres, startPostgres } from '../support/postgres.mjs';
 import { until } from '../support/until.mjs';
 import { withOutbox } from './outbox-setup.mjs';
@@ -30,7 +30,8 @@ describe('on PostgreSQL', { skip: skipWithoutPostgres }, () => {
     dead_letters: ({ consumer }) => consumer().process('no job'),
     outbox: ({ publish }) => publish('j1'),
     payloads: ({ store }) => store.payloads.put({ key: 'k', subject: 'c', data: 1, ttlMs: 1e6 }),
-    offloads: ({ store }) => storeOffload(store)['~offload'].put(Buffer.from('{}'), [], 0),
+    offloads: ({ store }) =>
+      storeOffload(store)['~offload'].put(Buffer.from('{}'), [subjectHash('c')], 0),
   };
 
   test('what the store has confirmed outlasts a crash, even with synchronous_commit off', async (t) => {
@@ -46,6 +47,30 @@ describe('on PostgreSQL', { skip: skipWithoutPostgres }, () => {
     assert.deepEqual((await pool.query('show synchronous_commit')).rows, [
       { synchronous_commit: 'off' },
     ]);
+  });
+
+  const ERASED = {
+    payloads: [WRITES.payloads, 'data is null', 1],
+    outbox: [({ publish }) => publish('j1', {}, { customer_id: 'c' }), 'true', 0],
+    offloads: [WRITES.offloads, 'data is not null', 0],
+    tombstones: [({ pool }) => pool.query('truncate queue_contract.tombstones'), 'true', 1],
+  };
+
+  test('so does an erasure', async (t) => {
+    const setup = await open(t, { synchronous_commit: 'off', wal_writer_delay: '10s' });
+    const { server, pool, store } = setup;
+    await pool.query('checkpoint');
+    for (const [table, [write, condition, expected]] of Object.entries(ERASED)) {
+      await write(setup);
+      await store.erase('c');
+      await server.restart();
+      const rows = `select from queue_contract.${table} where ${condition}`;
+      assert.equal(
+        (await until(() => pool.query(rows).catch(() => false))).rowCount,
+        expected,
+        table,
+      );
+    }
   });
 
   test('prune finds every job, however few digits the server gives a float', async (t) => {

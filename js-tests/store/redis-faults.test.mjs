@@ -256,6 +256,23 @@ describe('on Redis', { skip: skipWithoutRedis }, () => {
     assert.deepEqual(await redisStore(client, { acceptDataLoss: true }).status(), []);
   });
 
+  test('the permissions that a refusal names are enough', async (t) => {
+    await admin.acl('SETUSER', 'least', 'on', '>secret', '~*', '+@read', '+@scripting');
+    const client = createClient({ url: `redis://least:secret@127.0.0.1:${server.port}` });
+    t.after(() => closeClient(client));
+    await client.connect();
+    const { store, consumer } = withConsumers(redisStore(client, { prefix: 'least' }), systemClock);
+    const { message } = await failureOf(store.status());
+    const named = /It needs (.*?), on every key/.exec(message)[1].split(' ');
+    await admin.acl('SETUSER', 'least', 'resetkeys', '~{least}:*', '-@all', ...named);
+    const worker = consumer((_, ctx) => ctx.once('send', () => 1, REVIEW));
+    assertHas(await worker.process(digest()), { status: 'completed' });
+    assertHas(await worker.process('no job'), { status: 'dead-lettered' });
+    assertHas((await store.status())[0], { openDeadLetters: 1 });
+    assertHas(await store.erase('c1'), { jobs: 1 });
+    await store.prune({ jobsMs: 0 });
+  });
+
   test('records of a later release are left alone', async (t) => {
     const { store, root, consumer } = await open(t, 'ioredis');
     await admin.set(`${root}layout`, 3);

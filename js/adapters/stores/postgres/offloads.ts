@@ -18,7 +18,7 @@ const FIND_OF_SUBJECT = `select name, home from queue_contract.offloads ${OF_SUB
 const RELEASE = `
   update queue_contract.offloads
   set subject_hash = null, seen_subject_hash = null, data = null, needed_until = 'epoch'
-  ${OF_SUBJECT} returning name, home`;
+  ${OF_SUBJECT} returning name, home, ${DURABLY}`;
 const FIND_SPENT = `
   select name from queue_contract.offloads
   where home = $home::text and needed_until <= to_timestamp($until::float8 / 1000) limit $limit::int`;

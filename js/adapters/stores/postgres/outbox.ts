@@ -135,7 +135,7 @@ export function outboxRecords(database: Database): OutboxRecords {
     async erase(subjectHash, letterIds, isDryRun) {
       const sql = isDryRun
         ? `select from ${OF_SUBJECT}`
-        : `delete from ${OF_SUBJECT} returning true`;
+        : `delete from ${OF_SUBJECT} returning ${DURABLY}`;
       return (await maintenance(sql, { subjectHash, letterIds })).length;
     },
   };

@@ -22,7 +22,7 @@ const OF_SUBJECT = "where subject_hash = decode($subjectHash, 'hex')";
 const FIND = `select from queue_contract.payloads ${OF_SUBJECT}`;
 const ERASE = `
   update queue_contract.payloads set subject_hash = null, content_hash = null, data = null
-  ${OF_SUBJECT} returning true`;
+  ${OF_SUBJECT} returning ${DURABLY}`;
 
 /** Both hashes are null once the payload is erased. */
 type Hashes = { subject: string; content: string } | { subject: null; content: null };

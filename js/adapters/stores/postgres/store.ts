@@ -18,7 +18,7 @@ import { pulseRecords } from './pulses.js';
 import { read } from './read.js';
 import { removeExpired, removeJobs, writeAndForget } from './removal.js';
 import { catchUpSequences } from './sequences.js';
-import { bytea, checkSchema } from './sql.js';
+import { bytea, checkSchema, DURABLY } from './sql.js';
 import { outcomes, status } from './status.js';
 import { transactions } from './transactions.js';
 import { unfinishedBounds } from './unfinished.js';
@@ -100,7 +100,7 @@ const SINGLE_CHANGE_FAULTS = /^(22|23|40[0P]01|42501|54|55P03|57014|P0)/;
 
 const LEAVE_TOMBSTONE = `
   insert into queue_contract.tombstones (hash) values ($hash::text::bytea)
-  on conflict (hash) do update set created_at = now()`;
+  on conflict (hash) do update set created_at = now() returning ${DURABLY}`;
 
 function postgresAdapter(database: Database): StoreAdapter {
   const boundsOf = unfinishedBounds(database.maintenance);
