@@ -1180,7 +1180,7 @@ const FIND_OF_SUBJECT = `select name, home from queue_contract.offloads ${OF_SUB
 const RELEASE = `
   update queue_contract.offloads
   set subject_hash = null, seen_subject_hash = null, data = null, needed_until = 'epoch'
-  ${OF_SUBJECT$2} returning name, home`;
+  ${OF_SUBJECT$2} returning name, home, ${DURABLY}`;
 const FIND_SPENT = `
   select name from queue_contract.offloads
   where home = $home::text and needed_until <= to_timestamp($until::float8 / 1000) limit $limit::int`;
@@ -2170,7 +2170,7 @@ function outboxRecords(database) {
         async erase(subjectHash, letterIds, isDryRun) {
             const sql = isDryRun
                 ? `select from ${OF_SUBJECT$1}`
-                : `delete from ${OF_SUBJECT$1} returning true`;
+                : `delete from ${OF_SUBJECT$1} returning ${DURABLY}`;
             return (await maintenance(sql, { subjectHash, letterIds })).length;
         },
     };
@@ -2191,7 +2191,7 @@ const OF_SUBJECT = "where subject_hash = decode($subjectHash, 'hex')";
 const FIND = `select from queue_contract.payloads ${OF_SUBJECT}`;
 const ERASE = `
   update queue_contract.payloads set subject_hash = null, content_hash = null, data = null
-  ${OF_SUBJECT} returning true`;
+  ${OF_SUBJECT} returning ${DURABLY}`;
 function hashesOf({ subject, content }) {
     return subject === null ? undefined : { subjectHash: subject, contentHash: content };
 }
@@ -2860,7 +2860,7 @@ const MOST_IN_A_BATCH = 32;
 const SINGLE_CHANGE_FAULTS = /^(22|23|40[0P]01|42501|54|55P03|57014|P0)/;
 const LEAVE_TOMBSTONE = `
   insert into queue_contract.tombstones (hash) values ($hash::text::bytea)
-  on conflict (hash) do update set created_at = now()`;
+  on conflict (hash) do update set created_at = now() returning ${DURABLY}`;
 function postgresAdapter(database) {
     const boundsOf = unfinishedBounds(database.maintenance);
     const queryFor = (isShared) => (isShared ? database.prepared : database.query);
