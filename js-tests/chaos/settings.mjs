@@ -9,12 +9,15 @@ export const LEASE_MS = 2_000;
 export const DEADLINE_MS = 3_000;
 export const RETRY = { maxAttempts: 4, baseMs: 200, maxMs: 1_000 };
 
-/** The most that one worker needs. On SQS: a poll, and an extension and a settlement for each job. */
+/**
+ * The most that one worker needs. On SQS: a poll, and an extension and a settlement for each job. On
+ * Kafka: four of kafkajs's consumer, and one that reads the group's offsets.
+ */
 export const BROKER_CONNECTIONS = {
   bullmq: 2,
   rabbitmq: 2,
   sqs: 1 + 2 * CONCURRENCY,
-  kafka: 4,
+  kafka: 5,
   confluent: 0,
   pubsub: 1,
 };
