@@ -85,11 +85,13 @@ onServer((open) => {
       contract: weeklyDigest,
       to: memoryTransport(),
     });
+    // It may be refused at any moment from here on.
+    const corrected = correcting.catch(() => {});
     await sleep(WHILE_IT_TRIES_MS);
     const erasing = store.erase('c1');
     await Promise.race([erasing, sleep(WHILE_IT_TRIES_MS)]);
     await holder.query('rollback').finally(() => holder.release());
-    await Promise.allSettled([correcting, erasing]);
+    await Promise.all([corrected, erasing]);
     assert.deepEqual(await tablesHolding('private'), []);
   });
 
