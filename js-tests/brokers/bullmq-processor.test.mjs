@@ -174,7 +174,7 @@ describe('bullmqProcessor', { skip: driver.skip, concurrency: true }, () => {
     assert.deepEqual(seen, [{ cents: '1180591620717411303424', byId: { a: [1] } }]);
   });
 
-  it('gives a parent all that JSON holds of a result, but no request with its credentials', async (t) => {
+  it('gives a parent what a record holds of a result, in its order and without credentials', async (t) => {
     let seen;
     const error = Object.assign(new Error('No.'), { code: 'DECLINED' });
     const handler = async ({ id }, ctx) => {
@@ -184,7 +184,9 @@ describe('bullmqProcessor', { skip: driver.skip, concurrency: true }, () => {
       return { scores: new Float32Array([1]), error, config, big };
     };
     await (await flow(t, handler, [{ id: 'child' }])).hasEnded('completed');
-    assert.equal(JSON.stringify(seen), '[{"scores":{"0":1},"error":{"code":"DECLINED"},"big":{}}]');
+    const declined = { name: 'Error', message: 'No.', code: 'DECLINED' };
+    const expected = [{ scores: { 0: 1 }, error: declined, big: '1' }];
+    assert.equal(JSON.stringify(seen), JSON.stringify(expected));
   });
 
   it('gives a parent a result whose entities all refer to each other', async (t) => {

@@ -54,6 +54,34 @@ test('a reply that is a stream keeps its own fields, in a list too', async () =>
   }
 });
 
+test('bytes and typed arrays keep their types, and only their own part of a buffer', async () => {
+  const result = {
+    embedding: new Float32Array([1, 0.1, -0, Number.NaN]).subarray(1),
+    ids: new BigInt64Array([-(2n ** 62n)]),
+    pixels: new Uint8ClampedArray([255]),
+    file: new Uint8Array([1, 2, 3]).buffer,
+  };
+  assert.deepEqual(await recorded(result), result);
+});
+
+test('an error is recorded without its objects, which may hold credentials', async () => {
+  const reason = Object.assign(new TypeError('No.'), { code: 402, options: { password: 'a' } });
+  assert.deepEqual(await recorded(await Promise.allSettled([Promise.reject(reason)])), [
+    { status: 'rejected', reason: { name: 'TypeError', message: 'No.', code: 402 } },
+  ]);
+});
+
+test('an object with a tag of its own is recorded as its fields, if it has any', async () => {
+  class Money {
+    cents = 5;
+    get [Symbol.toStringTag]() {
+      return 'Money';
+    }
+  }
+  const result = { price: new Money(), pattern: /a/, later: Promise.resolve() };
+  assert.deepEqual(await recorded(result), { price: { cents: 5 } });
+});
+
 function orderOf(count, fields) {
   const order = { id: 'o1', lines: [] };
   for (let id = 0; id < count; id++) order.lines.push({ id, order, ...fields });

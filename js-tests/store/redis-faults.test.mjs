@@ -239,7 +239,7 @@ describe('on Redis', { skip: skipWithoutRedis }, () => {
     await worker.process(digest());
     await configure(t, { maxmemory: 1 });
     await worker['~beat'](1);
-    await store['~pruneInTurn']({ jobsMs: 0 }, { names: [worker.name] }, () => false);
+    await store['~pruneInTurn']({ jobsMs: 0 }, { name: worker.name }, () => false);
     const [{ jobs, activity }] = await store.status();
     assert.deepEqual([jobs.completed, activity.workers.alive], [0, 1]);
   });

@@ -139,6 +139,12 @@ export function summarize(thrown: unknown): ErrorSummary {
   }
 }
 
+/** Words an error for a log, in which its message must not appear. */
+export function nameAndCodeOf(thrown: unknown): string {
+  const { name, code } = summarize(thrown);
+  return code ? `${name} ${code}` : name;
+}
+
 /**
  * Joins the messages of an error and its first causes. They may quote the payload, so the text is
  * only for a dead letter.

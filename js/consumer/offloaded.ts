@@ -1,8 +1,9 @@
+import { backoffMs } from '../backoff.js';
 import { TerminalError } from '../errors.js';
 import { sha256, tombstoneOf } from '../store/keys.js';
 import { type Offloader, ownNameIn } from '../store/offloads.js';
 import type { Outcome } from '../transport/delivery.js';
-import { summarize } from './failure.js';
+import { nameAndCodeOf } from './failure.js';
 import type { Received, Refusal } from './message.js';
 import type { ConsumerState } from './state.js';
 
@@ -49,8 +50,7 @@ export function followingPointers(
     if (failingSince.size > MOST_FAILING_POINTERS) {
       failingSince.delete(failingSince.keys().next().value as string);
     }
-    const { name, code = '' } = summarize(error);
-    const cause = `Fetching from ${offloader.home.id} fails with ${`${name} ${code}`.trim()}.`;
+    const cause = `Fetching from ${offloader.home.id} fails with ${nameAndCodeOf(error)}.`;
     warn('OFFLOAD_UNAVAILABLE', `large messages are deferred. ${cause}`);
     const refusal = { reason: 'OFFLOAD_UNAVAILABLE', error, hint: cause };
     const failingMs = now - since;
@@ -60,8 +60,8 @@ export function followingPointers(
       failingSince.delete(pointer);
       return refusal;
     }
-    const longestMs = Math.min(Math.max(failingMs, retry.baseMs), retry.maxMs);
-    return { ...refusal, deferMs: Math.ceil((longestMs * (1 + clock.random())) / 2) };
+    const policy = { baseMs: Math.max(failingMs, retry.baseMs), maxMs: retry.maxMs };
+    return { ...refusal, deferMs: backoffMs(1, policy, clock.random) };
   }
 
   async function follow(received: Received, address: Record<string, unknown>): Promise<Outcome> {

@@ -1,5 +1,5 @@
 import type { PrunedConsumers } from '../store/upkeep.js';
-import { summarize } from './failure.js';
+import { nameAndCodeOf } from './failure.js';
 import type { ConsumerState } from './state.js';
 
 const SHORTEST_WAIT_MS = 60_000;
@@ -13,7 +13,7 @@ export type Pruner = (signal?: AbortSignal) => Promise<void>;
 /** Returns undefined unless the consumer has the option `prune`. */
 export function prunerOf(
   { settings: { name, pruning, clock }, warn }: ConsumerState,
-  consumers: PrunedConsumers = { names: [name] },
+  consumers: PrunedConsumers = { name },
 ): Pruner | undefined {
   if (!pruning) return undefined;
   const { retention, run } = pruning;
@@ -27,8 +27,7 @@ export function prunerOf(
     try {
       waitMs = await run(retention, consumers, () => stopping?.aborted === true);
     } catch (error) {
-      const { name, code = '' } = summarize(error);
-      warn('PRUNE_FAILED', `pruning failed, with ${`${name} ${code}`.trim()}.`);
+      warn('PRUNE_FAILED', `pruning failed, with ${nameAndCodeOf(error)}.`);
     }
     dueAt = clock.monotonic() + Math.max(waitMs, SHORTEST_WAIT_MS);
   }
@@ -48,14 +47,11 @@ export function prunerOfRouter(
   router: ConsumerState,
   routes: readonly ConsumerState[],
 ): Pruner | undefined {
-  const { name, records } = router.settings;
-  const namesOf = (some: readonly ConsumerState[]) =>
-    some.map(({ settings }) => settings.name).sort();
   const selfPruning = routes.filter(({ settings }) => settings.pruning);
   const consumers = {
-    names: [name, ...namesOf(routes.filter(({ settings }) => settings.records === records))],
-    prefix: `${name}/`,
-    except: namesOf(selfPruning),
+    name: router.settings.name,
+    routes: router.heart.routes.toSorted(),
+    except: selfPruning.map(({ settings }) => settings.name).sort(),
   };
   const all = [prunerOf(router, consumers), ...selfPruning.map((route) => prunerOf(route))];
   const pruners = all.filter((pruner) => pruner !== undefined);

@@ -8,6 +8,7 @@ import { type Clock, sleep } from '../clock.js';
 import { optionalFunction, optionalObject, refuseUnknown, wholeNumber } from '../options.js';
 import { Batcher } from '../transport/batcher.js';
 import { beyondLimits } from '../transport/limits.js';
+import { concernsEveryMessage } from '../transport/parts.js';
 import { DEFAULT_SEND_POLICY, Sender } from '../transport/sender.js';
 import {
   type OutgoingMessage,
@@ -107,6 +108,8 @@ class Relay {
   readonly #turn: Turn;
   readonly #sender: Sender;
   readonly #report: (error: unknown) => void;
+  /** It is looked up at most once for each batch. */
+  #hasNewSizeLimit: boolean | undefined;
 
   constructor(parts: RelayParts, leaseMs: number, report: (error: unknown) => void) {
     const { name, transport, offloader, clock } = parts;
@@ -165,6 +168,7 @@ class Relay {
       return { id, message, subjectHashes };
     });
     const done: string[] = [];
+    this.#hasNewSizeLimit = undefined;
     try {
       // A refusal may be caused by the credentials or the queue, and would then apply to every
       // message. So a message is blamed only if the broker accepts another and then refuses this
@@ -223,8 +227,7 @@ class Relay {
     await batcher.flush();
     const hasAccepted = done.length > doneBefore;
     for (const one of failed) if (one[1].blamesMessage) await this.#deadLetter(one, done);
-    const [, outage] =
-      failed.find(([, error]) => error.retryable || error.blamesMessage === false) ?? [];
+    const outage = failed.map(([, error]) => error).find(concernsEveryMessage);
     if (outage) throw outage;
     return { hasAccepted, refused: failed.filter(([, error]) => !error.blamesMessage) };
   }
@@ -234,7 +237,8 @@ class Relay {
     done: string[],
   ): Promise<void> {
     // The broker's size limit may have changed since it was read. The next batch goes by the new one.
-    if (await this.#sender.hasNewSizeLimit()) throw error;
+    this.#hasNewSizeLimit ??= await this.#sender.hasNewSizeLimit();
+    if (this.#hasNewSizeLimit) throw error;
     const { body, type, jobKey, redriveOptions, publishedAt, publishId, deduplicationId } = message;
     const { groupId, hasDefaultGroup, hasCommonGroup } = message;
     const group = { groupId, hasDefaultGroup, hasCommonGroup };

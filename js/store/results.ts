@@ -15,7 +15,8 @@ const TAGGED = 0x0a;
 
 type Unrecordable =
   ((...args: never) => unknown) | symbol | Promise<unknown> | RegExp | WeakMap<object, unknown>;
-type RecordedUnchanged = string | number | boolean | bigint | null | undefined | Date | Uint8Array;
+type RecordedUnchanged =
+  string | number | boolean | bigint | null | undefined | Date | ArrayBuffer | NodeJS.TypedArray;
 
 /**
  * A value as a store gives it back. Dates, big integers, bytes, maps and sets keep their types, other

@@ -18,10 +18,9 @@ const LOCK_KEY = 'queue-contract/prune';
  * need would run again if it were removed.
  */
 export interface PrunedConsumers {
-  /** A consumer's name, or a router's followed by those of its routes. */
-  readonly names: readonly string[];
-  /** Set for a router. It covers the routes that the router once had. */
-  readonly prefix?: string;
+  readonly name: string;
+  /** Set for a router, which also covers the routes that it once had. */
+  readonly routes?: readonly string[] | undefined;
   /** The routes that have a retention of their own. */
   readonly except?: readonly string[];
 }
@@ -56,16 +55,16 @@ export function pruneInTurn(adapter: StoreAdapter, clock: Clock): PruneInTurn {
 
 async function shareOf(
   adapter: StoreAdapter,
-  { names, prefix, except = [] }: PrunedConsumers,
+  { name, routes, except = [] }: PrunedConsumers,
 ): Promise<Share> {
   const { storedPulses } = await readPulses(adapter.pulses);
-  const own = new Set(names);
+  const own = new Set([name, ...(routes ?? [])]);
   // A name may look like a route's, but the consumer's pulses show that it is none.
   const strangers = new Set(
-    storedPulses.filter(({ router }) => router !== names[0]).map(({ consumer }) => consumer),
+    storedPulses.filter(({ router }) => router !== name).map(({ consumer }) => consumer),
   );
   const wasRoute = (consumer: string) =>
-    prefix !== undefined && consumer.startsWith(prefix) && !strangers.has(consumer);
+    routes !== undefined && consumer.startsWith(`${name}/`) && !strangers.has(consumer);
   const has = (consumer: string) =>
     (own.has(consumer) || wasRoute(consumer)) && !except.includes(consumer);
   const others = storedPulses.filter(({ consumer }) => !has(consumer));

@@ -1,4 +1,4 @@
-import type { Receipt, TransportError } from './transport.js';
+import { type Receipt, TransportError } from './transport.js';
 
 /** The result for each message of a batch, in order. */
 export type SendResults = (Receipt | TransportError)[];
@@ -24,4 +24,28 @@ export async function sendInParts<Message>(
   }
   await Promise.all(Array.from(parts.values(), send));
   return results;
+}
+
+/**
+ * Sends a batch to a broker that refuses it whole because of one bad message. Each message is then
+ * sent alone and in order, so that the others get through.
+ */
+export async function sendAllThatPass<Message>(
+  batch: readonly Message[],
+  sendTogether: (messages: readonly Message[]) => Promise<SendResults>,
+): Promise<SendResults> {
+  try {
+    return await sendTogether(batch);
+  } catch (error) {
+    const mayBeOneMessage = error instanceof TransportError && !concernsEveryMessage(error);
+    if (!mayBeOneMessage || batch.length === 1) throw error;
+    const results: SendResults = [];
+    for (const message of batch)
+      results.push(...(await sendTogether([message]).catch((error) => [error])));
+    return results;
+  }
+}
+
+export function concernsEveryMessage({ retryable, blamesMessage }: TransportError): boolean {
+  return retryable || blamesMessage === false;
 }

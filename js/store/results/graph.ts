@@ -1,9 +1,9 @@
 // Reads a value once, into a graph of the parts that can be recorded. Entities of an ORM refer to
 // each other, so a result is not always a tree.
-import { isDate, isMap, isSet, isUint8Array } from 'node:util/types';
+import { isDate, isMap, isNativeError, isSet } from 'node:util/types';
 import { tagOf } from '../../boundary/plain-data.js';
-import { isConnection, isSentRequest } from './secrets.js';
-import { DEEPEST, LEFT_OUT, tagged, taggedScalar } from './tags.js';
+import { isConnection, isSentRequest, safeFieldsOf } from './secrets.js';
+import { DEEPEST, LEFT_OUT, tagged, taggedBytes, taggedScalar } from './tags.js';
 
 const MOST_OBJECTS = 1_000_000;
 /**
@@ -41,7 +41,7 @@ export interface Graph {
   readonly vertices: readonly Vertex[];
 }
 
-/** Calls `onLoss` for each part that it leaves out. */
+/** Calls `onLoss` for each part that it leaves out, or that loses its type. */
 export function graphOf(value: unknown, onLoss: () => void): Graph {
   const parts = new Map<object, unknown>();
   const unread: { vertex: Vertex; source: object; isFromToJson: boolean }[] = [];
@@ -72,9 +72,10 @@ export function graphOf(value: unknown, onLoss: () => void): Graph {
   function newPart(source: object, distance: number, toJsonCalls: number): unknown {
     if (distance + toJsonCalls > DEEPEST) return LEFT_OUT;
     if (isDate(source)) return tagged('Date', taggedScalar(source.getTime()));
-    if (Buffer.isBuffer(source)) return tagged('Buffer', source.toString('base64'));
-    if (isUint8Array(source)) return tagged('Uint8Array', Buffer.from(source).toString('base64'));
     if (typeOf(source) === 'Object') {
+      const tag = tagOf(source);
+      const bytes = taggedBytes(source, tag);
+      if (bytes) return bytes;
       const { toJSON } = source as { toJSON?: unknown };
       if (typeof toJSON === 'function') {
         const json = made(toJSON.call(source), distance);
@@ -85,7 +86,12 @@ export function graphOf(value: unknown, onLoss: () => void): Graph {
         if (isItself) return vertexOf(json as object, distance, true);
         return partOf(json, distance, toJsonCalls + 1);
       }
-      if (tagOf(source) !== 'Object' || (distance > 0 && isConnection(source))) return LEFT_OUT;
+      if (distance > 0 && isConnection(source)) return LEFT_OUT;
+      if (tag !== 'Object') {
+        onLoss();
+        if (isNativeError(source)) return vertexOf(safeFieldsOf(source), distance, false);
+        if (Object.keys(source).length === 0) return LEFT_OUT;
+      }
     }
     return vertexOf(source, distance, toJsonCalls > 0);
   }

@@ -25,3 +25,9 @@ export function isSentRequest(name: string, member: unknown, fromToJson?: object
     Object.values(request).some((option) => typeof option === 'function')
   );
 }
+
+/** An error's objects are left out, since clients keep their options and their requests there. */
+export function safeFieldsOf(error: Error): object {
+  const scalars = Object.entries(error).filter(([, field]) => Object(field) !== field);
+  return { name: error.name, message: error.message, ...Object.fromEntries(scalars) };
+}

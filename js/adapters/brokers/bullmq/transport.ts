@@ -3,6 +3,7 @@ import { anyJson } from '../../../boundary/contract/built-in.js';
 import { tryDecodeForConsume } from '../../../index.js';
 import { optionalType, refuseUnknown } from '../../../options.js';
 import { publishIdIn } from '../../../transport/own-id.js';
+import { sendAllThatPass } from '../../../transport/parts.js';
 import {
   headersOf,
   type OutgoingMessage,
@@ -91,13 +92,8 @@ export function bullmqTransport(
     destination: queue.name,
     limits: () => ({ maxBytes: queue.defaultJobOptions.sizeLimit, maxDelayMs: Infinity }),
     send,
-    async sendBatch(messages) {
-      if (messages.some(originIn)) return sendEach(messages);
-      // One bad job makes BullMQ refuse the whole call. Sending each alone lets the others through.
-      return add(messages).catch((error: TransportError) =>
-        error.retryable ? Promise.reject(error) : sendEach(messages),
-      );
-    },
+    sendBatch: (messages) =>
+      messages.some(originIn) ? sendEach(messages) : sendAllThatPass(messages, add),
   };
 }
 

@@ -6,6 +6,7 @@ import type {
 import { refuseUnknown } from '../../../options.js';
 import { type AwsError, codeOfRefusal, unconfiguredClient } from '../../../transport/aws-errors.js';
 import { asManyAsFit } from '../../../transport/limits.js';
+import { sendAllThatPass } from '../../../transport/parts.js';
 import { bodySizeOf, bodyTextOf } from '../../../transport/text-body.js';
 import {
   headersOf,
@@ -76,21 +77,6 @@ export function sqsTransport(
     });
   }
 
-  const send = (message: SqsOutgoing) => sendBatch([message]).then(onlyReceipt);
-
-  /** One bad message may make SQS refuse a whole batch. Sending each alone lets the others through. */
-  async function sendAllThatPass(messages: readonly SqsOutgoing[]) {
-    try {
-      return await sendBatch(messages);
-    } catch (error) {
-      const { retryable = true, blamesMessage } = error as Partial<TransportError>;
-      if (retryable || blamesMessage === false || messages.length === 1) throw error;
-      const results: (Receipt | TransportError)[] = [];
-      for (const message of messages) results.push(await send(message).catch((error) => error));
-      return results;
-    }
-  }
-
   return {
     system: 'aws_sqs',
     groupOf: (message) =>
@@ -109,8 +95,8 @@ export function sqsTransport(
       };
     },
     sizeOf: (message) => sizeOf(fitted(message, maxBytes)),
-    send,
-    sendBatch: sendAllThatPass,
+    send: (message) => sendBatch([message]).then(onlyReceipt),
+    sendBatch: (messages) => sendAllThatPass(messages, sendBatch),
   };
 }
 

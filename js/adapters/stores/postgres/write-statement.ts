@@ -159,7 +159,7 @@ function insertEvents(shape: number, source: string, cohort: string): string {
     from ${source} where @event is not null`;
 }
 
-const NOW = `${epochMs('statement_timestamp()')} as now, ${DURABLY}`;
+const NOW = `${epochMs('statement_timestamp()')} as now`;
 
 /** `shape` is a sum of members of `HAS`. Nothing is written unless `guard` holds. */
 export function writeStatement(shape: number, arrays: Arrays, guard?: string): string {
@@ -186,7 +186,7 @@ function forOneJob(shape: number, guard: string): string {
   return `with job as (${job})
     ${shape & HAS.step ? `, steps as (${writeSteps('job')})` : ''}
     ${shape & HAS.event ? `, events as (${insertEvents(shape, 'job', 'coalesce(cohort, 0)')})` : ''}
-    select ${NOW}, '[0]' as done from job`;
+    select ${NOW}, ${DURABLY}, '[0]' as done from job`;
 }
 
 function forAnyChanges(shape: number, arrays: Arrays, guard: string): string {
@@ -238,7 +238,7 @@ function forAnyChanges(shape: number, arrays: Arrays, guard: string): string {
       `events as (${insertEvents(shape, done, `coalesce(${['cohort', ...newCohort, 0]})`)})`,
     ),
   ];
-  return `with ${parts.join(',\n')} select ${NOW}, coalesce(json_agg(@n), '[]')::text as done from ${done}`;
+  return `with ${parts.join(',\n')} select ${NOW}, ${DURABLY}, coalesce(json_agg(@n), '[]')::text as done from ${done}`;
 }
 
 /** The locking subqueries, by the alias under which each is joined. */
