@@ -65,10 +65,10 @@ export const isAnonymous = (publishId: string | undefined) => publishId?.startsW
  * message id, as BullMQ does once a job is removed.
  */
 export function publishIdOf(delivery: Delivery): string | undefined {
-  const { publishId, messageId, enqueuedAt, destination } = delivery;
+  const { publishId, messageId, enqueuedAt, destination, control } = delivery;
   if (publishId) return String(publishId);
   if ((messageId ?? '') === '') return undefined;
-  return sha256(JSON.stringify([destination, messageId, Number(enqueuedAt)]));
+  return sha256(control?.identity ?? JSON.stringify([destination, messageId, Number(enqueuedAt)]));
 }
 
 export function isKeyless({ key }: KeyRule, { idempotencyKey }: Contract): boolean {

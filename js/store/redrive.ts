@@ -187,9 +187,9 @@ export async function redriveOne(
     ? await adapter.readContents([id])
     : [];
   if (!reopened || !body) return { reason: 'NO_LONGER_OPEN' };
-  const { resend, deliveries } = reopened.letter;
+  const { resend, deliveries, isCorrected } = reopened.letter;
   try {
-    await send(letter, { ...resend, body });
+    await send(letter, { ...resend, body, ...(isCorrected && { isCorrected }) });
   } catch (error) {
     // If the message did arrive, it finds its job dead-lettered, and its letter is still open.
     if (reopened.job) await ledger.run({ type: 'closeAgain', id, jobKey, was: reopened.job });

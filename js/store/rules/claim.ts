@@ -106,8 +106,9 @@ function claimExisting(
   };
   const isFree =
     state !== 'running' || (command.takesOver && !mayStillRun(known, job, command, now));
-  // A snoozed message that comes back early was released on purpose, as by BullMQ's `promote`.
-  const isDue = job.dueAt <= now || (wasSnoozed(job) && unavailable.isSameMessage);
+  // The very message that was delayed comes back early only if it is released on purpose, as by
+  // BullMQ's `promote`.
+  const isDue = job.dueAt <= now || (state === 'waiting' && unavailable.isSameMessage);
   if (!isDue || !isFree) return { answer: unavailable };
   return { ...takeOver(job, command, now), ifLocked: unavailable };
 }

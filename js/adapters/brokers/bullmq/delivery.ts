@@ -12,7 +12,7 @@ import type { JobContext } from '../../../consumer/context.js';
 import type { Delivery, MessageControl } from '../../../transport/delivery.js';
 import { publishIdIn } from '../../../transport/own-id.js';
 import { carriedIn, withoutCarried } from '../../../transport/transport.js';
-import { originOf } from './redrive.js';
+import { type OriginalJob, originOf } from './redrive.js';
 
 /** A handler's `ctx` on BullMQ: the usual context, with BullMQ's own job and lock token. */
 export interface BullmqContext extends JobContext {
@@ -38,18 +38,22 @@ const WAIT_FOR_CHILDREN_MS = 86_400_000;
 export class JobControl implements MessageControl {
   readonly identity: string;
   readonly isAwaited: boolean;
+  readonly origin: OriginalJob;
   savedBody: string | undefined;
   readonly context: Pick<BullmqContext, 'job' | 'token'>;
   /** The postponing error that the handler threw, if any. It must be rethrown to BullMQ. */
   postponement: unknown;
 
   constructor(job: Job, token: string | undefined) {
-    this.identity = `${job.queueName}:${job.id}:${job.timestamp}`;
+    // Queues under different prefixes may have one name, and each counts its ids from 1.
+    this.identity = `${Object(job).prefix ?? 'bull'}:${job.queueName}:${job.id}:${job.timestamp}`;
+    this.origin = originOf(job);
     this.isAwaited = Boolean(job.parent);
     this.context = { job, token };
     // `job.data` cannot show what was saved, since a handler may also change it in memory alone.
     const { updateData } = job;
     job.updateData = async (data) => {
+      this.origin.hasLettersData = false;
       const saving = updateData.call(job, data);
       const text = textIfJson(data);
       await saving;
@@ -113,7 +117,7 @@ export function deliveryOf(job: Job, control?: JobControl, signal?: AbortSignal)
     publishedAt,
     signal,
     control,
-    redriveOptions: { bullmq: originOf(job) },
+    redriveOptions: { bullmq: control?.origin ?? originOf(job) },
     deferIfPaused: true,
   };
 }

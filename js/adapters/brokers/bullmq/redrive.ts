@@ -1,5 +1,6 @@
 // What a dead letter keeps of its BullMQ job, and how a redrive restores the job's priority and its
 // place in a flow.
+import { isDeepStrictEqual } from 'node:util';
 import type { Job, JobsOptions, Queue } from 'bullmq';
 import { TransportError } from '../../../transport/transport.js';
 import { clientsOf } from './connection.js';
@@ -19,6 +20,8 @@ export interface OriginalJob {
   readonly parent: JobsOptions['parent'];
   /** What the job's failure does to its parent, such as `failParentOnFailure`. */
   readonly onFailure: (typeof FAILURE_RULES)[number] | undefined;
+  /** Whether the job failed with the data of its dead letter. Its handler may have saved other. */
+  hasLettersData?: boolean;
 }
 
 const FAILURE_RULES = [
@@ -35,14 +38,25 @@ export function originOf({ id, timestamp, priority, parent, opts }: Job): Origin
     priority: priority || opts.priority || undefined,
     parent: parent?.id ? { id: parent.id, queue: parent.queueKey } : undefined,
     onFailure: FAILURE_RULES.find((rule) => opts[rule]),
+    hasLettersData: true,
   };
 }
 
 type Jobs = Partial<Pick<Queue, 'getJob'>>;
 
-async function originalOf(queue: Jobs, { id, timestamp }: OriginalJob): Promise<Job | undefined> {
+export async function originalOf(
+  queue: Jobs,
+  { id, timestamp }: OriginalJob,
+): Promise<Job | undefined> {
   const job = id === undefined ? undefined : await queue.getJob?.(id);
   return job?.timestamp === timestamp ? job : undefined;
+}
+
+/** An operator who has edited a failed job means the new data to run, and not the letter's. */
+export function refuseIfEdited(job: Job, { hasLettersData }: OriginalJob, data: unknown): void {
+  if (!hasLettersData || isDeepStrictEqual(job.data, data)) return;
+  const text = `The job ${job.id} has been edited in BullMQ since it failed. Choose its data with dead-letters correct.`;
+  throw new TransportError('BROKER_REJECTED', text, { blamesMessage: true });
 }
 
 /**
@@ -51,12 +65,11 @@ async function originalOf(queue: Jobs, { id, timestamp }: OriginalJob): Promise<
  * the original.
  */
 export async function retryInFlow(
-  queue: Jobs,
+  queue: object,
+  job: Job,
   origin: OriginalJob,
   data: unknown,
 ): Promise<boolean> {
-  const job = await originalOf(queue, origin);
-  if (!job) return false;
   if (!job.parent && !Object.values(await job.getDependenciesCount()).some(Boolean)) return false;
   const state = await job.getState();
   if (state === 'completed' || state === 'unknown') return false;
@@ -114,9 +127,8 @@ async function reviveParents(queue: object, job: Job): Promise<boolean> {
 /**
  * Removes the failed job. While Redis keeps it, BullMQ ignores every later `add` with the same id.
  */
-export async function removeOriginal(queue: Jobs, origin: OriginalJob): Promise<void> {
-  const job = await originalOf(queue, origin);
-  if (await job?.isFailed()) await job?.remove();
+export async function removeIfFailed(job: Job): Promise<void> {
+  if (await job.isFailed()) await job.remove();
 }
 
 /**

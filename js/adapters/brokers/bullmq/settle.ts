@@ -24,6 +24,6 @@ export async function settle(
 function failureOf(job: Job, { reason, deadLetterId }: Outcome & { status: 'dead-lettered' }) {
   const letter = `(dead letter ${deadLetterId})`;
   const wasRetried = job.stacktrace?.some((stack) => stack?.includes(letter));
-  const advice = `. Retrying it in BullMQ does not run it again. Redrive it: queue-contract dead-letters redrive ${deadLetterId}`;
+  const advice = `. This retry did not run it. While its letter is open, you can correct its data, or redrive it: queue-contract dead-letters redrive ${deadLetterId}`;
   return new UnrecoverableError(`${reason} ${letter}${wasRetried ? advice : ''}`);
 }

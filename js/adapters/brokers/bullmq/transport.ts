@@ -18,7 +18,14 @@ import {
 import { type BrokerTimeoutOptions, splitTiming } from '../../../transport/watchdog.js';
 import { monitorLogin, redisWatchdog, unlessLoginRefused } from './connection.js';
 import { ADDED_AS, headersIn } from './delivery.js';
-import { type OriginalJob, optionsOfCopy, removeOriginal, retryInFlow } from './redrive.js';
+import {
+  type OriginalJob,
+  optionsOfCopy,
+  originalOf,
+  refuseIfEdited,
+  removeIfFailed,
+  retryInFlow,
+} from './redrive.js';
 
 /** The options of `bullmqTransport`. */
 export interface BullmqTransportOptions extends BrokerTimeoutOptions {
@@ -74,12 +81,19 @@ export function bullmqTransport(
 
   async function send(message: OutgoingMessage): Promise<Receipt> {
     const origin = originIn(message);
-    if (origin && (await callRedis(() => retryInFlow(queue, origin, jobData(message)))))
+    return origin ? redrive(message, origin) : onlyReceipt(await add([message]));
+  }
+
+  async function redrive(message: OutgoingMessage, origin: OriginalJob): Promise<Receipt> {
+    const data = jobData(message);
+    const job = await callRedis(() => originalOf(queue, origin));
+    if (job && !message.isCorrected) refuseIfEdited(job, origin, data);
+    if (job && (await callRedis(() => retryInFlow(queue, job, origin, data))))
       return { messageId: origin.id };
-    const originalOptions = origin && (await callRedis(() => optionsOfCopy(queue, origin)));
-    const receipt = onlyReceipt(await add([message], originalOptions));
+    const options = await callRedis(() => optionsOfCopy(queue, origin));
+    const receipt = onlyReceipt(await add([message], options));
     // The copy is in the queue, so a failure here must not report the message as unsent.
-    if (origin) await callRedis(() => removeOriginal(queue, origin)).catch(() => {});
+    if (job) await callRedis(() => removeIfFailed(job)).catch(() => {});
     return receipt;
   }
 
