@@ -99,6 +99,40 @@ export function kafkaSuite(setup) {
       await until(() => fresh.every((text) => consumer.texts().includes(text)), 45_000);
     });
 
+    it('gives a new group each record once, though the oldest have expired', async (t) => {
+      const { broker, queue, start } = await setup(t);
+      const consumer = scriptedConsumer();
+      await broker.sendRecords(queue, keyed('a', 'b', 'c'));
+      await broker.expire(queue, '1');
+      await start(consumer);
+      await until(async () => (await broker.backlog(queue)) === 0);
+      assert.deepEqual(consumer.texts().sort(), ['b', 'c']);
+    });
+
+    it('closes the connection that a slow reading of offsets opens after the stop', async (t) => {
+      const { broker, queue, start } = await setup(t);
+      if (broker.isConfluent) return t.skip("Confluent's client reads offsets as a consumer.");
+      const [slow, calls] = [gate(), []];
+      broker.kafka.admin = () => ({
+        connect() {},
+        disconnect: () => calls.push('disconnect'),
+        async fetchOffsets() {
+          calls.push('read');
+          await slow.opened;
+          calls.push('reconnect');
+          return [{ partitions: [] }];
+        },
+      });
+      const worker = await start(scriptedConsumer(), { onError() {} });
+      await broker.sendRecords(queue, keyed('a'));
+      await until(() => calls.includes('read'));
+      await worker.stop({ timeoutMs: 100 });
+      await until(() => calls.includes('disconnect'));
+      slow.open();
+      await sleep(100);
+      assert.deepEqual(calls.slice(-2), ['reconnect', 'disconnect']);
+    });
+
     it('a poison record is a dead letter, a tombstone is skipped, and a redrive keeps the key', async (t) => {
       const { broker, queue, transport, start, assertSettled } = await setup(t);
       const [store, keys] = [memoryStore(), []];

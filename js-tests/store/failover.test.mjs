@@ -1,5 +1,6 @@
 // Nothing is acknowledged or sent on a write that a failover could lose.
 import assert from 'node:assert/strict';
+import { randomBytes } from 'node:crypto';
 import { describe, test } from 'node:test';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { postgresStore } from 'queue-contract/postgres';
@@ -13,6 +14,8 @@ import { until } from '../support/until.mjs';
 import { assertHas, digest, hearWarnings, REVIEW } from './setup.mjs';
 
 const DOWN = { status: 'deferred', reason: 'STORE_UNAVAILABLE' };
+const put = (store, key) =>
+  store.payloads.put({ key: `k${key}`, subject: 'c1', data: 1, ttlMs: 60_000 });
 const SHORT = { leaseMs: 400 };
 const settled = (worker, body) =>
   until(async () => {
@@ -74,7 +77,8 @@ for (const name of ['ioredis', 'node-redis']) {
     async function connected(t, port, options) {
       const client = await CLIENTS[name](port);
       t.after(() => closeClient(client));
-      return withConsumers(redisStore(client, { timeoutMs: 400, ...options }), systemClock);
+      const store = redisStore(client, { timeoutMs: 400, ...options });
+      return { ...withConsumers(store, systemClock), client };
     }
 
     test('no mail leaves on a decision that the replica lacks', async (t) => {
@@ -105,14 +109,14 @@ for (const name of ['ioredis', 'node-redis']) {
       assert.equal(send.mock.callCount(), 1);
     });
 
-    async function withTwoReplicas(t) {
+    async function withTwoReplicas(t, options) {
       const server = await startRedis(DURABLE);
       t.after(server.stop);
       const standbys = [await server.addStandby(), await server.addStandby()];
       for (const { stop } of standbys) t.after(stop);
-      const { store } = await connected(t, server.port);
+      const { store, client } = await connected(t, server.port, options);
       await store.migrate();
-      return { store, standbys };
+      return { store, standbys, client, port: server.port };
     }
 
     test('a write waits for each replica, since any of them may be promoted', async (t) => {
@@ -121,6 +125,37 @@ for (const name of ['ioredis', 'node-redis']) {
       await assert.rejects(store.migrate(), { code: 'NOT_REPLICATED' });
       // A replica that stays silent is no longer waited for.
       await until(() => store.migrate().catch(() => false), 8_000);
+    });
+
+    test('a silent replica holds up the client briefly, however many writes are in flight', async (t) => {
+      const { store, standbys, client, port } = await withTwoReplicas(t, { timeoutMs: 2_000 });
+      standbys[0].cut();
+      const puts = Promise.allSettled(Array.from({ length: 30 }, (_, n) => put(store, n)));
+      await sleep(100);
+      const admin = await CLIENTS.ioredis(port);
+      t.after(() => closeClient(admin));
+      await Promise.all([puts, client.ping()]);
+      const [, waits] = /cmdstat_wait:calls=(\d+)/.exec(await admin.info('commandstats'));
+      assert.ok(waits < 12, `${waits} waits`);
+    });
+
+    test('a replica that is still loading its data is not waited for', async (t) => {
+      const server = await startRedis({ ...DURABLE, 'repl-diskless-sync-delay': 0 });
+      const slowly = { 'key-load-delay': 100_000, 'loading-process-events-interval-bytes': 1024 };
+      const replica = await startRedis(slowly);
+      const [first, second] = await Promise.all(
+        [server, replica].map(({ port }) => CLIENTS.ioredis(port)),
+      );
+      t.after(() => {
+        [first, second].forEach(closeClient);
+        return Promise.all([server.stop(), replica.stop()]);
+      });
+      for (let key = 0; key < 60; key++) await first.set(key, randomBytes(2_000));
+      await second.replicaof('127.0.0.1', server.port);
+      await until(async () => /state=online/.test(await first.info('replication')));
+      await first.set('later', 1);
+      await put((await connected(t, server.port)).store, 1);
+      assert.match(await second.info('persistence'), /\bloading:1/);
     });
 
     // Sentinel promotes one replica, and only afterwards takes the others from the old primary.
@@ -157,8 +192,7 @@ for (const name of ['ioredis', 'node-redis']) {
       standby.cut();
       await until(async () => /lag=3/.test(await admin.info('replication')));
       await admin.config('RESETSTAT');
-      const payload = { key: 'k', subject: 'c1', data: 1, ttlMs: 60_000 };
-      await assert.rejects(store.payloads.put(payload), { code: 'NOT_REPLICATED' });
+      await assert.rejects(put(store, 1), { code: 'NOT_REPLICATED' });
       assert.doesNotMatch(await admin.info('commandstats'), /cmdstat_wait/);
       // It may be the record of an effect that has happened, so the primary has it all the same.
       assert.equal((await admin.keys('*:payload:*')).length, 1);

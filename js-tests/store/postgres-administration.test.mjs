@@ -124,7 +124,9 @@ describe('on PostgreSQL', { skip: skipWithoutPostgres }, () => {
       select setval('queue_contract.outbox_id_seq', 1200);
       create role reader login;
       grant usage on schema queue_contract to reader;
-      grant select on queue_contract.migrations to reader`);
+      grant update on queue_contract.outbox_id_seq to reader;
+      grant all on queue_contract.audit_position_seq to reader;
+      grant select on queue_contract.migrations, queue_contract.outbox to reader`);
     const connectionString = server.url.replace('postgres@', 'reader@');
     assert.deepEqual(await postgresStore(server.pool({ connectionString })).migrate(), []);
     await store.migrate();

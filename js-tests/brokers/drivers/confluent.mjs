@@ -14,8 +14,11 @@ export {
 export const skip = kafka.skip || skipWithoutConfluent;
 export const bypassesProxies = true;
 
+/** A client that other code shares may have this. */
+const UNHELPFUL = { 'auto.offset.reset': 'latest' };
+
 export function connect(port, options) {
   const { Kafka, logLevel } = loadConfluent();
   const kafkaJS = { brokers: [`127.0.0.1:${port}`], logLevel: logLevel.NOTHING };
-  return kafka.connect(port, options, new Kafka({ kafkaJS }));
+  return kafka.connect(port, options, new Kafka({ kafkaJS, ...UNHELPFUL }));
 }

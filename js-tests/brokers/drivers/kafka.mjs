@@ -91,6 +91,13 @@ export async function connect(
         });
         if (messages) await producer.send({ topic, messages });
       }),
+    /** Deletes a partition's records before this offset, as retention does. */
+    expire: (topic, offset) =>
+      using('admin', async (admin) => {
+        // kafkajs deletes only from a topic whose metadata it has loaded.
+        await admin.fetchTopicOffsets(topic);
+        await admin.deleteTopicRecords({ topic, partitions: [{ partition: 0, offset }] });
+      }),
     transport(topic, options) {
       transports.push(kafkaTransport(kafka, { topic, ...options }));
       return transports.at(-1);

@@ -15,13 +15,11 @@ export interface GroupMember {
    * group.
    */
   start(onBatch: (batch: Batch) => void, onFailure: (error: unknown) => void): Promise<void>;
-  owns(partition: number): boolean;
+  assigned(): readonly number[];
   setPaused(partition: number, isPaused: boolean): void;
   commit(offsets: { partition: number; offset: string }[]): Promise<void>;
-  /** Those of these partitions for which the group has no offset. */
-  withoutOffset(partitions: number[]): Promise<number[]>;
-  /** Reads a partition again from its oldest record. */
-  rewind(partition: number): void;
+  /** Tells in which of these partitions the group has an offset. */
+  withOffset(partitions: number[]): Promise<Set<number>>;
   leave(): Promise<void>;
 }
 
@@ -40,7 +38,6 @@ interface KafkaConsumer extends Connectable {
   pause(partitions: Partitions): unknown;
   resume(partitions: Partitions): unknown;
   commitOffsets(offsets: { topic: string; partition: number; offset: string }[]): Promise<void>;
-  seek(position: { topic: string; partition: number; offset: string }): void;
   /** Only kafkajs has the next two, and only Confluent's client has the two after them. */
   on(event: string, listener: (event: { payload: KafkajsEvent }) => void): void;
   describeGroup(): Promise<{ members: { memberMetadata: Buffer }[] }>;
@@ -87,19 +84,27 @@ export function memberOf(
     ? { ...common, retry: { retries: 2, restartOnFailure: async () => false } }
     : {
         kafkaJS: { ...common, fromBeginning, autoCommit },
+        // This overrides a `latest` among the client's own settings, which would skip jobs.
+        'auto.offset.reset': 'earliest',
         'js.consumer.max.batch.size': CONFLUENT_BATCH_RECORDS,
       };
   const consumer = kafka.consumer(config as never) as KafkaConsumer;
   let assigned: readonly number[] = [];
+  let hasLeft = false;
   let joining: Promise<void> | undefined;
   const admin: KafkajsAdmin | undefined = usesKafkajs
     ? Object(kafka).admin({ retry: { retries: 2 } })
     : undefined;
 
   async function storedOffsets(partitions: number[]): Promise<StoredOffset[]> {
-    if (admin) return (await admin.fetchOffsets({ groupId: group, topics: [topic] }))[0].partitions;
     const wanted = partitions.map((partition) => ({ topic, partition }));
-    return consumer.committed(wanted, sessionTimeoutMs);
+    if (!admin) return consumer.committed(wanted, sessionTimeoutMs);
+    try {
+      return (await admin.fetchOffsets({ groupId: group, topics: [topic] }))[0].partitions;
+    } finally {
+      // The call is several requests, and each connects again if it must.
+      if (hasLeft) await admin.disconnect();
+    }
   }
 
   /** kafkajs shares out the leader's topic among all members, whatever topics they have asked for. */
@@ -134,27 +139,22 @@ export function memberOf(
       }
       joining = consumer.run({ eachBatch, ...(usesKafkajs && { autoCommit }) }).catch(onFailure);
     },
-    owns: (partition) =>
-      usesKafkajs
-        ? assigned.includes(partition)
-        : consumer.assignment().some((one) => one.partition === partition),
+    assigned: () => (usesKafkajs ? assigned : consumer.assignment().map((one) => one.partition)),
     setPaused: (partition, isPaused) =>
       void consumer[isPaused ? 'pause' : 'resume']([{ topic, partitions: [partition] }]),
     commit: (offsets) =>
       consumer.commitOffsets(offsets.map((one) => ({ topic, ...one, metadata: COMMIT_MARK }))),
-    async withoutOffset(partitions) {
+    async withOffset(partitions) {
       const known = (await storedOffsets(partitions)).filter(
         ({ offset, metadata }) => Number(offset ?? -1) >= 0 || metadata === COMMIT_MARK,
       );
-      const kept = new Set(known.map(({ partition }) => partition));
-      return partitions.filter((partition) => !kept.has(partition));
+      return new Set(known.map(({ partition }) => partition));
     },
-    // If that record is gone, both clients go on from the oldest.
-    rewind: (partition) => consumer.seek({ topic, partition, offset: '0' }),
     async leave() {
       // kafkajs leaves only a group that it has finished joining. Otherwise the member would keep
       // its partitions until its session times out.
       await joining;
+      hasLeft = true;
       await Promise.all([consumer.disconnect(), admin?.disconnect()]);
     },
   };

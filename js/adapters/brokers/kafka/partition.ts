@@ -12,7 +12,6 @@ const MOST_BYTES = 16 * 1024 * 1024;
 export class Partition {
   /** Aborts when this worker must not start any more of these records. */
   readonly released: AbortController;
-  readonly firstOffset: string;
   committed: string | undefined;
   isPaused = false;
   /** The size of each record that is not settled, by its offset. The earliest comes first. */
@@ -20,8 +19,7 @@ export class Partition {
   #bytes = 0;
   #lastOffset = '-1';
 
-  constructor(ending: AbortSignal, { offset }: KafkaRecord) {
-    this.firstOffset = offset;
+  constructor(ending: AbortSignal) {
     this.released = controllerUnder(ending);
   }
 
@@ -49,6 +47,11 @@ export class Partition {
   get committable(): string {
     const [first] = this.#unsettled.keys();
     return first ?? String(BigInt(this.#lastOffset) + 1n);
+  }
+
+  /** Whether there is an offset to commit, or a position from which fetching is to resume. */
+  get isUnderWay(): boolean {
+    return this.isPaused || this.committable !== this.committed;
   }
 
   get shouldPause(): boolean {

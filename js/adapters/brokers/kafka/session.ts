@@ -40,8 +40,8 @@ export class Session {
   readonly #parts: SessionParts;
   readonly #ending: AbortController;
   readonly #partitions = new Map<number, Partition>();
-  /** The partitions that were read again from their start, each with the records held till then. */
-  readonly #rewound = new Map<number, Partition>();
+  /** For each assigned partition, whether the group is known to have had an offset in it. */
+  readonly #hadOffset = new Map<number, boolean>();
   #fault: unknown;
 
   constructor(parts: SessionParts) {
@@ -92,15 +92,14 @@ export class Session {
   #receive({ partition: partitionId, messages }: Batch): void {
     const { topic, lanes, member } = this.#parts;
     // A batch of a partition that is no longer ours could overtake the records that we gave up.
-    if (messages.length === 0 || !member.owns(partitionId)) return;
+    if (messages.length === 0 || !member.assigned().includes(partitionId)) return;
     if (this.#partitions.get(partitionId)?.isFollowedBy(messages[0]) === false) {
       // While the session is ending, keep the old state, so that the running records can still be
       // committed.
       if (this.#ending.signal.aborted) return;
       this.#release(partitionId);
     }
-    const partition =
-      this.#partitions.get(partitionId) ?? new Partition(this.#ending.signal, messages[0]);
+    const partition = this.#partitions.get(partitionId) ?? new Partition(this.#ending.signal);
     this.#partitions.set(partitionId, partition);
     for (const record of messages) {
       const { key, value, offset } = record;
@@ -145,51 +144,46 @@ export class Session {
 
   /**
    * Kafka forgets a group's offsets when their topic is deleted. If one of that name is made again,
-   * the old topic's offsets would skip its first records, so they are neither read from nor
-   * committed.
+   * the old topic's offsets would skip its first records. So the session ends before it commits
+   * them, and the next one starts at the oldest record.
    */
-  async #rewindWhereOffsetsAreGone(): Promise<void> {
-    const atStake = [...this.#partitions].filter(([id, held]) =>
-      held.committed === undefined
-        ? held.firstOffset !== '0' && !this.#rewound.has(id)
-        : held.isPaused || held.committable !== held.committed,
+  async #throwIfOffsetsAreGone(assigned: readonly number[]): Promise<void> {
+    const { member, topic } = this.#parts;
+    const hadOffset = this.#hadOffset;
+    const toRead = assigned.filter(
+      (id) => !hadOffset.has(id) || (hadOffset.get(id) && this.#partitions.get(id)?.isUnderWay),
     );
-    if (atStake.length === 0) return;
-    const asking = this.#parts.member.withoutOffset(atStake.map(([id]) => id));
-    for (const partitionId of await this.#withinTimeout(asking)) this.#rewind(partitionId);
-  }
-
-  #rewind(partitionId: number): void {
-    const { member, topic, report } = this.#parts;
-    const held = this.#partitions.get(partitionId) as Partition;
-    if (member.owns(partitionId)) member.rewind(partitionId);
-    // The records that are held still run, since they may be nowhere else. One lot is the most.
-    this.#rewound.get(partitionId)?.released.abort();
-    this.#rewound.set(partitionId, held);
-    this.#updatePause(partitionId, false);
-    this.#partitions.delete(partitionId);
-    // A new group has no offset either. Its records will come again, and nothing is wrong.
-    if (held.committed === undefined) held.released.abort();
-    else {
-      const loss = `Kafka has dropped this group's offset in partition ${partitionId} of "${topic}"`;
-      report(
-        new Error(`${loss}, as it does with a deleted topic. It is read from its oldest record.`),
+    if (toRead.length === 0) return;
+    const stored = await this.#withinTimeout(member.withOffset(toRead));
+    const gone = toRead.find((id) => hadOffset.get(id) && !stored.has(id));
+    if (gone !== undefined) {
+      const loss = `Kafka has dropped this group's offset in partition ${gone} of "${topic}"`;
+      throw new Error(
+        `${loss}, as it does with a deleted topic. It is read from its oldest record.`,
       );
     }
+    for (const id of toRead) hadOffset.set(id, stored.has(id));
   }
 
   async #commit(): Promise<void> {
     const { member } = this.#parts;
-    for (const partitionId of this.#partitions.keys())
-      if (!member.owns(partitionId)) this.#release(partitionId);
-    await this.#rewindWhereOffsetsAreGone();
+    const assigned = member.assigned();
+    for (const id of [...this.#partitions.keys(), ...this.#hadOffset.keys()]) {
+      if (assigned.includes(id)) continue;
+      this.#release(id);
+      this.#hadOffset.delete(id);
+    }
+    await this.#throwIfOffsetsAreGone(assigned);
     const moved = [...this.#partitions]
       .map(([partitionId, held]) => ({ held, partition: partitionId, offset: held.committable }))
       .filter(({ held, offset }) => offset !== held.committed);
     if (moved.length === 0) return;
     try {
       await this.#withinTimeout(member.commit(moved.map(({ held, ...offset }) => offset)));
-      for (const { held, offset } of moved) held.committed = offset;
+      for (const { held, partition, offset } of moved) {
+        held.committed = offset;
+        this.#hadOffset.set(partition, true);
+      }
     } catch (error) {
       if (!REBALANCE_CODES.includes(errorCodeOf(error))) throw error;
     }

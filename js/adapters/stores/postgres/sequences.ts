@@ -13,13 +13,25 @@ const COUNTED_COLUMNS = [
 
 /** Moves each sequence past its table's rows, if it is behind them and this role may. */
 export async function catchUpSequences(query: Query): Promise<void> {
-  for (const { table, column, sample } of COUNTED_COLUMNS) {
-    const sequence = `'queue_contract.${table}_${column}_seq'`;
-    const allowed = await query(`select where has_sequence_privilege(${sequence}, 'update')`);
-    if (allowed.length === 0) continue;
-    const highest = (limit: string) =>
-      `(select max(${column}) from (select ${column} from queue_contract.${table} ${limit}) counted)`;
-    await query(`select setval(${sequence}, ${highest('')})::text
-      where ${highest(sample)} > coalesce(pg_sequence_last_value(${sequence}), 0)`);
-  }
+  const allowed = await query<{ at: number }>(COUNTED_COLUMNS.map(ifAllowed).join(' union all '));
+  if (allowed.length === 0) return;
+  await query(allowed.map(({ at }) => catchUp(COUNTED_COLUMNS[at])).join(' union all '));
+}
+
+type CountedColumn = (typeof COUNTED_COLUMNS)[number];
+
+const sequenceOf = ({ table, column }: CountedColumn) => `'queue_contract.${table}_${column}_seq'`;
+
+function ifAllowed(counted: CountedColumn, at: number): string {
+  const may = (rights: string) => `has_sequence_privilege(${sequenceOf(counted)}, '${rights}')`;
+  return `select ${at} as at where ${may('update')} and ${may('select, usage')}
+    and has_table_privilege('queue_contract.${counted.table}', 'select')`;
+}
+
+function catchUp(counted: CountedColumn): string {
+  const [{ table, column, sample }, sequence] = [counted, sequenceOf(counted)];
+  const highest = (limit: string) =>
+    `(select max(${column}) from (select ${column} from queue_contract.${table} ${limit}) counted)`;
+  return `select setval(${sequence}, ${highest('')})::text
+    where ${highest(sample)} > coalesce(pg_sequence_last_value(${sequence}), 0)`;
 }

@@ -2,6 +2,7 @@
 // after its deadline does nothing.
 import { Deadline, withDeadline } from '../../../deadline.js';
 import { StoreError } from '../../../errors.js';
+import { Semaphore } from '../../../semaphore.js';
 import { Waiters } from '../../../waiters.js';
 import {
   type Argument,
@@ -33,6 +34,11 @@ export interface ConnectionSettings {
 const RECHECK_MS = 1000;
 /** WAIT blocks the whole connection, which the application may share, so the wait is kept short. */
 const LONGEST_WAIT_MS = 1000;
+/**
+ * Redis serves a connection's WAITs one after another. More than this in flight would be no faster,
+ * and with a silent replica each would block the connection for its whole time.
+ */
+const MOST_WAITS_IN_FLIGHT = 3;
 
 /**
  * A script's reply: the server's time, and then the answer, unless the call arrived after its
@@ -99,6 +105,7 @@ export class RedisConnection {
   #checkedAt = Number.NEGATIVE_INFINITY;
   #checking: Promise<void> | undefined;
   readonly #replication = new Replication();
+  readonly #waits = new Semaphore(MOST_WAITS_IN_FLIGHT);
   /** Why no write is safe at present: a setting has changed, or a replica is missing. */
   #danger: StoreError | undefined;
   /**
@@ -142,17 +149,29 @@ export class RedisConnection {
     given: unknown,
     bytes: Argument[] = [],
   ): Promise<Answer> {
-    const isCheckDue = this.#waitsForReplica && performance.now() > this.#checkedAt + RECHECK_MS;
-    if (isCheckDue || this.#mustCheckSettings || this.#danger) await this.#check();
+    const args = [JSON.stringify(given), ...bytes];
+    if (this.#isCheckDue || this.#danger) await this.#check();
+    if (this.#danger || this.#replication.awaited === 0) return this.#write(script, args);
+    const inTurn = async () => {
+      if (this.#isCheckDue) await this.#check();
+      return this.#write<Answer>(script, args);
+    };
+    const late = new AbortController();
+    const deadline = new Deadline(this.#timeoutMs, () => late.abort(this.#missedDeadline()));
+    return this.#waits.run(inTurn, late.signal).finally(() => deadline.cancel());
+  }
+
+  get #isCheckDue(): boolean {
+    const isStale = this.#waitsForReplica && performance.now() > this.#checkedAt + RECHECK_MS;
+    return isStale || this.#mustCheckSettings;
+  }
+
+  async #write<Answer>(script: Script, args: Argument[]): Promise<Answer> {
     // An unsafe write fails, but is still sent, since it may record an effect that has happened. It
     // goes without WAIT, which would only hold up the application's other commands.
     const danger = this.#danger;
     const replicas = danger ? 0 : this.#replication.awaited;
-    const { answer } = await this.#call<Answer>(
-      script,
-      [JSON.stringify(given), ...bytes],
-      replicas,
-    );
+    const { answer } = await this.#call<Answer>(script, args, replicas);
     if (danger) throw danger;
     return answer;
   }

@@ -4,21 +4,26 @@ import { script } from './script.js';
 
 /** INFO runs in a script, so that a cluster routes it to the node that holds the store. */
 export const SETTINGS = script(`
-  local function find(section, name, value)
-    local info = redis.pcall('INFO', section)
-    return type(info) == 'string' and info:match('\\n' .. name .. (value or ':([%w-]+)')) or nil
+  local info = ''
+  for _, section in ipairs({ 'server', 'memory', 'persistence', 'replication' }) do
+    local text = redis.pcall('INFO', section)
+    if type(text) == 'string' then info = info .. text end
   end
+  local function find(name) return info:match('\\n' .. name .. ':([%w-]+)') end
   local replicas, heard = 0, 0
-  for line in (find('replication', '', '(.*)') or ''):gmatch('state=online[^\\n]*') do
-    replicas = replicas + 1
-    -- The lag is in whole seconds. It may be -1, or missing.
-    if tonumber(line:match('lag=(%d+)') or 0) < 3 then heard = heard + 1 end
+  for line in info:gmatch('state=online[^\\n]*') do
+    -- A replica that is loading its snapshot can neither confirm a write nor be promoted.
+    local isLoading = line:find('offset=0,', 1, true) and find('master_repl_offset') ~= '0'
+    if not isLoading then
+      replicas = replicas + 1
+      -- The lag is in whole seconds. It may be -1, or missing.
+      if tonumber(line:match('lag=(%d+)') or 0) < 3 then heard = heard + 1 end
+    end
   end
   return {
-    limit = find('memory', 'maxmemory'), policy = find('memory', 'maxmemory_policy'),
-    appendOnly = find('persistence', 'aof_enabled'),
-    replicas = replicas, heardReplicas = heard, role = find('replication', 'role'),
-    server = find('server', 'run_id'), formerPrimary = find('replication', 'master_replid2'),
+    limit = find('maxmemory'), policy = find('maxmemory_policy'), appendOnly = find('aof_enabled'),
+    replicas = replicas, heardReplicas = heard, role = find('role'),
+    server = find('run_id'), formerPrimary = find('master_replid2'),
   }`);
 
 export interface RedisSettings
