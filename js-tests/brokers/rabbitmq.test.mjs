@@ -5,6 +5,7 @@ import amqplib from 'amqplib';
 import { rabbitmqTransport, rabbitmqWorker } from 'queue-contract/rabbitmq';
 import { until } from '../support/until.mjs';
 import * as driver from './drivers/rabbitmq.mjs';
+import { operations } from './rabbitmq-operations.mjs';
 import { temporaryQueues } from './rabbitmq-temporary-queues.mjs';
 import { publishing, quorum } from './rabbitmq-transport.mjs';
 import { COMPLETED, DEAD, deferred, gate, retry, scriptedConsumer } from './scripted-consumer.mjs';
@@ -16,6 +17,7 @@ describe('RabbitMQ', { skip: driver.skip }, () => {
 
   temporaryQueues(setup);
   publishing(setup);
+  operations(setup);
 
   describe('worker', { concurrency: true }, () => {
     it('defers a message more often than the delivery limit allows redeliveries', async (t) => {

@@ -58,5 +58,5 @@ export async function startRabbitmq() {
     });
   const setMemoryAlarm = (isOn) =>
     rabbitmqctl('set_vm_memory_high_watermark', isOn ? '0.00001' : '0.6');
-  return { port, url, setMemoryAlarm, stop: home.stop };
+  return { port, url, rabbitmqctl, setMemoryAlarm, stop: home.stop };
 }

@@ -1,5 +1,6 @@
 // Everything that this adapter uses of amqplib's internals: a connection's socket, and the function
 // that opens another connection.
+import { type EventEmitter, errorMonitor } from 'node:events';
 import type { ChannelModel } from 'amqplib';
 import { withDeadline } from '../../../deadline.js';
 import { type Timing, Watchdog } from '../../../transport/watchdog.js';
@@ -36,6 +37,24 @@ export function isBlocked(connection: AmqpConnection): boolean {
 
 export const BLOCKED = 'RabbitMQ has blocked the connection, because of a memory or disk alarm.';
 
+/** Why each connection last failed, until it is open again. */
+const lastFaults = new WeakMap<AmqpConnection, Error | undefined>();
+
+/** amqplib tells only a connection's own listeners why it has closed, or cannot recover. */
+function listenForFaults(connection: AmqpConnection): void {
+  if (lastFaults.has(connection)) return;
+  lastFaults.set(connection, undefined);
+  const events = connection as Partial<EventEmitter>;
+  for (const event of [errorMonitor, 'connect-failed'])
+    events.on?.(event, (fault: Error) => lastFaults.set(connection, fault));
+  events.on?.('connect', () => lastFaults.set(connection, undefined));
+}
+
+export function withLastFault(text: string, connection: AmqpConnection): string {
+  const fault = lastFaults.get(connection);
+  return fault ? `${text} The connection's last error: ${fault.message}` : text;
+}
+
 /**
  * A watchdog that destroys the socket when RabbitMQ stops answering. To amqplib that is a network
  * failure, which starts its recovery.
@@ -45,6 +64,7 @@ export function amqpWatchdog(
   timing: Timing,
   report?: (error: Error) => void,
 ): Watchdog {
+  listenForFaults(connection);
   return new Watchdog(() => {
     const socket = socketOf(connection);
     if (socket?.blocked) {
@@ -56,7 +76,7 @@ export function amqpWatchdog(
       answer: ping(),
       onSilence() {
         const silence = `RabbitMQ has not answered for ${timing.brokerTimeoutMs} ms.`;
-        const error = new Error(socket?.blocked ? BLOCKED : silence);
+        const error = new Error(socket?.blocked ? BLOCKED : withLastFault(silence, connection));
         report?.(error);
         // A blocked connection is healthy, so it is kept. Older releases of amqplib do not say
         // whether a connection is blocked, so theirs is kept too.
@@ -107,7 +127,9 @@ export function siblingsOf(
       };
     } catch (error) {
       opening.then(release, () => {});
-      throw error;
+      const text = `The second connection, for retries, has failed: ${Object(error).message}`;
+      const advice = 'If RabbitMQ limits your connections, pass one as retryConnection.';
+      throw new Error(`${text}. ${advice}`, { cause: error });
     }
   };
 }

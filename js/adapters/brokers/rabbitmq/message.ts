@@ -113,11 +113,20 @@ export function redrivenProperties(
   return { ...properties, headers: Object.fromEntries(kept) };
 }
 
-/** Whether `queue` has rejected this message before, and its dead-letter exchange led back here. */
-export function wasRejectedBy({ properties }: Message, queue: string): boolean {
+/** The broker's record of each queue that has dead-lettered this message, and why. */
+function deathsOf({ properties }: Message): { queue?: unknown; reason?: unknown }[] {
   const deaths = properties.headers?.['x-death'];
-  return (
-    Array.isArray(deaths) &&
-    deaths.some((death) => death?.queue === queue && death.reason === 'rejected')
+  return Array.isArray(deaths) ? deaths.map(Object) : [];
+}
+
+/** Whether `queue` has rejected this message before, and its dead-letter exchange led back here. */
+export function wasRejectedBy(message: Message, queue: string): boolean {
+  return deathsOf(message).some((death) => death.queue === queue && death.reason === 'rejected');
+}
+
+/** Whether a length limit has pushed this message out of one of the delay queues of `queue`. */
+export function wasEvicted(message: Message, queue: string): boolean {
+  return deathsOf(message).some(
+    (death) => death.reason === 'maxlen' && String(death.queue).startsWith(`${queue}.delay.`),
   );
 }

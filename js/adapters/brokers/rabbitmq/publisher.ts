@@ -173,6 +173,8 @@ function takeOne<Key>(counts: Map<Key, number>, key: Key): boolean {
 /** AMQP's reply codes for access refused, not found, and precondition failed. */
 const REFUSALS: readonly unknown[] = [403, 404, 406];
 
+const NACKED = 'a queue has refused it, as one does at its length limit or without a leader.';
+
 function explain(cause: AmqpError, body: Buffer): TransportError {
   // One oversized message closes the channel, which fails every message in flight with the same
   // error. The messages that are within the limit may be retried.
@@ -184,7 +186,8 @@ function explain(cause: AmqpError, body: Buffer): TransportError {
   // amqplib throws a TypeError for a property that it cannot encode.
   const isRefusal = cause instanceof TypeError || (!limit && REFUSALS.includes(cause.code));
   const code = isRefusal ? 'BROKER_REJECTED' : 'BROKER_UNAVAILABLE';
-  const problem = `RabbitMQ did not take the message: ${cause.message}`;
+  const why = cause.message === 'message nacked' ? NACKED : cause.message;
+  const problem = `RabbitMQ did not take the message: ${why}`;
   return new TransportError(code, problem, {
     cause,
     blamesMessage: cause instanceof TypeError || undefined,

@@ -6,19 +6,21 @@ import type { Outcome } from '../../../transport/delivery.js';
 import type { Supervisor } from '../../../transport/supervisor.js';
 import { answerOf } from '../../../transport/watchdog.js';
 import { controllerUnder, type WorkerSettings } from '../../../transport/worker.js';
-import { BLOCKED } from './connection.js';
+import { type AmqpConnection, BLOCKED, withLastFault } from './connection.js';
 import { delayed } from './delay.js';
 import {
   deliveryOf,
   identify,
   propertiesToResend,
   redeliveriesOf,
+  wasEvicted,
   wasRejectedBy,
 } from './message.js';
 import type { AmqpPublisher } from './publisher.js';
 
 interface SubscriptionParts extends WorkerSettings {
   readonly queue: string;
+  readonly connection: AmqpConnection;
   readonly channel: Channel;
   /**
    * Publishes retries on a channel of its own, so that a refused retry does not end the
@@ -71,7 +73,8 @@ export class Subscription {
     parts.channel.on('error', (error) => this.#fail(error));
     parts.channel.on('close', () => {
       this.#closed.abort();
-      this.#fail(new Error(`The channel that consumes "${parts.queue}" has closed.`));
+      const text = `The channel that consumes "${parts.queue}" has closed.`;
+      this.#fail(new Error(withLastFault(text, parts.connection)));
     });
   }
 
@@ -155,10 +158,14 @@ export class Subscription {
   }
 
   #receive(message: Message | null): void {
-    const { queue, maxRedeliveries, consumer, clock } = this.#parts;
+    const { queue, maxRedeliveries, consumer, clock, report } = this.#parts;
     if (!message) {
       this.#fail(new Error(`RabbitMQ cancelled the consumer of "${queue}".`));
       return;
+    }
+    if (wasEvicted(message, queue)) {
+      const text = `A policy's length limit ends delays early. It must not match "${queue}.delay.*".`;
+      report(new Error(text));
     }
     // An id that was generated here survives only in a republished copy. Without the copy, each
     // redelivery would get a new id, and the job's crashes would never be counted.
@@ -214,7 +221,20 @@ export class Subscription {
   }
 
   async #resendOrHold(message: Message, delayMs: number): Promise<void> {
-    const { channel, queue, publisher, clock, report } = this.#parts;
+    const { queue, clock } = this.#parts;
+    // The copy of an evicted message would evict another, and so on without end.
+    const mayResend = delayMs === 0 || !wasEvicted(message, queue);
+    if ((mayResend && (await this.#resend(message, delayMs))) || this.#closed.signal.aborted)
+      return;
+    // A requeued message would come straight back and soon reach the delivery limit, so the worker
+    // holds it for the delay instead.
+    await sleep(Math.max(delayMs, 1000), { signal: this.#ending.signal, clock });
+    this.#enqueue(message);
+  }
+
+  /** Replaces a message with a delayed copy, and returns whether it could. */
+  async #resend(message: Message, delayMs: number): Promise<boolean> {
+    const { channel, queue, publisher, report } = this.#parts;
     try {
       // Do not write to a blocked connection. Every attempt's copy would arrive when the alarm
       // ends.
@@ -224,13 +244,10 @@ export class Subscription {
       // Keep the original routing key, because the queue's dead-letter exchange routes by it.
       await this.#withinTimeout(publisher.publish({ ...copy, routingKey: fields.routingKey }));
       channel.ack(message);
+      return true;
     } catch (error) {
-      if (this.#closed.signal.aborted) return;
-      report(error);
-      // A requeued message would come straight back and soon reach the delivery limit, so the
-      // worker holds it for the delay instead.
-      await sleep(Math.max(delayMs, 1000), { signal: this.#ending.signal, clock });
-      this.#enqueue(message);
+      if (!this.#closed.signal.aborted) report(publisher.isBlocked ? new Error(BLOCKED) : error);
+      return false;
     }
   }
 }

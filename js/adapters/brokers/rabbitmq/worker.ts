@@ -10,7 +10,6 @@ import {
   warnOfSetting,
   workerSettings,
 } from '../../../transport/worker.js';
-import { isAutoDelete } from './auto-delete.js';
 import {
   type AmqpConnection,
   amqpWatchdog,
@@ -19,6 +18,7 @@ import {
   siblingsOf,
 } from './connection.js';
 import { rebind } from './delay.js';
+import { isAutoDelete, isStream, lacksRightToDelay } from './probes.js';
 import { AmqpPublisher } from './publisher.js';
 import { Subscription } from './subscription.js';
 
@@ -56,7 +56,7 @@ function maxRedeliveriesUnder(deliveryLimit: number): number {
   return deliveryLimit < 0 ? Infinity : deliveryLimit < LOW_DELIVERY_LIMIT ? 1 : 3;
 }
 
-/** Feeds a RabbitMQ queue to a consumer. Rejects if there is no such queue. */
+/** Feeds a RabbitMQ queue to a consumer. Rejects if there is no such queue, or if it is a stream. */
 export async function rabbitmqWorker(
   connection: AmqpConnection,
   options: RabbitmqWorkerOptions,
@@ -112,14 +112,35 @@ export async function rabbitmqWorker(
     const channel = opened.pop() ?? (await unlessAborted(openChannel(), signal));
     const publisher = new AmqpPublisher(retries, settings);
     const parts = { ...settings, queue, channel, publisher, gate, supervisor, maxRedeliveries };
-    await new Subscription({ ...parts, mayCancel }).run();
+    await new Subscription({ ...parts, connection, mayCancel }).run();
   }
 
+  await watchdog.during(refuseIfJobsWouldBeLost(connection, queue, deliveryLimit));
   const opened = [await watchdog.during(openChannel())];
   const mayCancel = !(await watchdog.during(isAutoDelete(connection, queue)));
   warnOfLimits(connection, { queue, deliveryLimit, consumerTimeoutMs }, settings);
   const running = supervisor.keepTrying(subscribe).then(() => gate.idle());
   return supervisor.worker(watchdog.during(running));
+}
+
+async function refuseIfJobsWouldBeLost(
+  connection: AmqpConnection,
+  queue: string,
+  deliveryLimit: number,
+): Promise<void> {
+  if (await isStream(connection, queue)) {
+    throw new Error(
+      `"${queue}" is a stream, which keeps no place for a worker, so jobs would be skipped. ` +
+        'Use a quorum queue.',
+    );
+  }
+  if (deliveryLimit >= 0 && (await lacksRightToDelay(connection, queue))) {
+    throw new Error(
+      `This user may not declare "${queue}.delay.*", where retries wait. The worker would hold ` +
+        'them, and each restart would bring them nearer to the delivery limit. Grant configure, ' +
+        'write and read on those names, or pass deliveryLimit: -1 if the queue has no limit.',
+    );
+  }
 }
 
 interface QueueLimits {
