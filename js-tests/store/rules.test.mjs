@@ -93,6 +93,12 @@ const TRANSITIONS = {
       { job: 'running', attempts: 2, event: 'claimed' },
     ],
     'a retry that is not due': [{ job: job('waiting', { dueAt: NOW + 1 }) }, claim(), 'waiting'],
+    'a retry whose own message is promoted': [
+      { job: job('waiting', { dueAt: NOW + 1, message: { ...known, origin: 'm1' } }) },
+      claim({ origin: 'm1' }),
+      'claimed',
+      { job: 'running', attempts: 2, event: 'claimed' },
+    ],
     'a live lease': [
       { job: job('running', { dueAt: NOW + 1 }) },
       claim({ takesOver: true }),
