@@ -73,17 +73,17 @@ shareAcrossCopies(SnoozeError, 'SnoozeError');
 /** A negative delay counts as 0, since it may be computed from a time that has just passed. */
 function checkedDelay(delayMs: unknown): number {
   if (typeof delayMs !== 'number' || !(delayMs <= LONGEST_SPAN_MS)) {
-    throw new TypeError('delayMs must be a number of milliseconds.');
+    throw new TypeError('delayMs must be a number of milliseconds, and at most a century.');
   }
   return Math.max(0, Math.ceil(delayMs));
 }
 
 interface RateLimitedErrorOptions extends FailureOptions {
   /**
-   * The value of a `Retry-After` header as it was received: seconds, or an HTTP date. If it is
-   * missing or unreadable, the retry policy's backoff applies.
+   * The value of a `Retry-After` header as it was received: seconds, or an HTTP date. A Date is
+   * taken too. If it is missing or unreadable, the retry policy's backoff applies.
    */
-  readonly retryAfter?: string | number | null | undefined;
+  readonly retryAfter?: string | number | Date | null | undefined;
 }
 
 /**

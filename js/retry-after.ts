@@ -18,14 +18,14 @@ const HTTP_DATES = [
  * accepts.
  */
 export function retryAfterMs(
-  value: string | number | null | undefined,
+  value: string | number | Date | null | undefined,
   now: number = Date.now(),
 ): number | undefined {
   const text = String(value).trim();
   if (/^\d+(\.\d+)?$/.test(text)) {
     return Math.min(Math.ceil(Number(text) * 1000), Number.MAX_SAFE_INTEGER);
   }
-  const time = parseHttpDate(text, now);
+  const time = value instanceof Date ? value.getTime() || undefined : parseHttpDate(text, now);
   return time === undefined ? undefined : Math.max(0, time - now);
 }
 

@@ -120,6 +120,12 @@ describe('bullmqProcessor with a catalog', { skip: driver.skip, concurrency: tru
     );
   });
 
+  it('without a record, a Retry-After of more than a day fails the attempt', async (t) => {
+    const resize = () => Promise.reject(new RateLimitedError({ retryAfter: 1_800_000_000 }));
+    const { run } = await setup(t, { resize });
+    assert.equal((await run('resize', {})).failedReason, 'The job was rate-limited.');
+  });
+
   it("BullMQ's retry of a dead-lettered job says how to redrive it", async (t) => {
     const bill = () => Promise.reject(new TerminalError('GONE'));
     const { run, finished } = await setup(t, { bill }, { name: 'media', store: memoryStore() });

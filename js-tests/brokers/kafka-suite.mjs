@@ -133,6 +133,29 @@ export function kafkaSuite(setup) {
       assert.deepEqual(calls.slice(-2), ['reconnect', 'disconnect']);
     });
 
+    it("takes records that a stream processor has given one record's headers for new jobs", async (t) => {
+      const { broker, queue, transport, start } = await setup(t);
+      const consumer = scriptedConsumer();
+      const headers = [];
+      const { producer } = broker.kafka;
+      t.mock.method(broker.kafka, 'producer', function (config) {
+        const real = producer.call(this, config);
+        const { send } = real;
+        real.send = (request) => {
+          headers.push(request.messages[0].headers);
+          return send.call(real, request);
+        };
+        return real;
+      });
+      await transport.send(outgoing('whole', { publishId: 'p1' }));
+      const copies = ['whole', 'part', 'part'].map((value) => ({ value, headers: headers[0] }));
+      await broker.sendRecords(queue, copies);
+      await start(consumer, { concurrency: 1 });
+      await until(() => consumer.calls.length === 4);
+      const ids = consumer.calls.map(({ delivery }) => delivery.publishId);
+      assert.deepEqual([ids[0], ids[1], new Set(ids).size], ['p1', 'p1', 3]);
+    });
+
     it('a poison record is a dead letter, a tombstone is skipped, and a redrive keeps the key', async (t) => {
       const { broker, queue, transport, start, assertSettled } = await setup(t);
       const [store, keys] = [memoryStore(), []];

@@ -6,7 +6,7 @@ import { createConsumer, createRouter } from 'queue-contract/consumer';
 import { memoryStore } from 'queue-contract/testing';
 import { until } from '../support/until.mjs';
 import * as driver from './drivers/rabbitmq.mjs';
-import { useServer } from './setup.mjs';
+import { outgoing, useServer } from './setup.mjs';
 
 const contract = defineContract({ name: 'job', schema: {} });
 
@@ -29,6 +29,47 @@ describe('RabbitMQ, jobs without a key', { skip: driver.skip, concurrency: true 
     await until(() => ran.includes(2));
     await assertSettled();
     assert.deepEqual(ran, [1, 2]);
+  });
+
+  it('one id and one body under two routing keys are two jobs', async (t) => {
+    const { broker, queue, start } = await setup(t);
+    const ran = [];
+    await broker.withChannel(async (channel) => {
+      await channel.bindQueue(queue, 'amq.topic', `${queue}.*`);
+      for (const event of ['paid', 'paid', 'refunded'])
+        channel.publish('amq.topic', `${queue}.${event}`, Buffer.from('1'), { messageId: 'o1' });
+      await channel.waitForConfirms();
+    });
+    await start(consumerOf((_, { delivery }) => ran.push(delivery.native.fields.routingKey)));
+    await until(() => ran.length === 2, 5_000);
+    assert.deepEqual(ran, [`${queue}.paid`, `${queue}.refunded`]);
+  });
+
+  it('a message keeps its job on the way through a dead-letter exchange', async (t) => {
+    const { broker, queue, start, assertSettled } = await setup(t);
+    const route = { deadLetterExchange: '', deadLetterRoutingKey: queue, messageTtl: 0 };
+    const detour = await broker.createQueue({ ...route, arguments: {} });
+    const ran = [];
+    await broker.withChannel(async (channel) => {
+      for (const bound of [queue, detour]) await channel.bindQueue(bound, 'amq.direct', detour);
+      channel.publish('amq.direct', detour, Buffer.from('1'), { messageId: 'o1' });
+    });
+    await until(async () => (await broker.readyIn(queue)) === 2);
+    await start(consumerOf((job) => ran.push(job)));
+    await until(async () => (await broker.readyIn(queue)) === 0);
+    await assertSettled();
+    assert.deepEqual(ran, [1]);
+  });
+
+  it("messages that a plain client has given one of our messages' headers are new jobs", async (t) => {
+    const { broker, queue, transport, start } = await setup(t);
+    const ran = [];
+    await transport.send(outgoing('0', { publishId: 'p1' }));
+    const { properties } = await broker.withChannel((channel) => channel.get(queue));
+    await broker.sendRaw(queue, ['0', '1', '2'], properties);
+    await start(consumerOf((job) => ran.push(job)));
+    await until(() => ran.includes(2), 5_000);
+    assert.deepEqual(ran.sort(), [0, 1, 2]);
   });
 
   it('a message with no id keeps one count of attempts from worker to worker, and gets no step', async (t) => {

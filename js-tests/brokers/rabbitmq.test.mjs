@@ -84,7 +84,7 @@ describe('RabbitMQ', { skip: driver.skip }, () => {
 
     it("hands a dead letter to the queue's dead-letter exchange, and ends a loop through it", async (t) => {
       const queueOptions = quorum({ 'x-dead-letter-exchange': '' });
-      const { send, start, assertSettled } = await setup(t, { queueOptions });
+      const { send, start, assertSettled, warnings } = await setup(t, { queueOptions });
       const consumer = scriptedConsumer(() => DEAD);
       await start(consumer);
       await send('{}');
@@ -92,6 +92,7 @@ describe('RabbitMQ', { skip: driver.skip }, () => {
       await sleep(500);
       await assertSettled();
       assert.equal(consumer.calls.length, 2);
+      assert.match((await warnings()).join(), /dead-letters redrive/);
     });
 
     it('subscribes again when its queue is deleted and made anew', async (t) => {

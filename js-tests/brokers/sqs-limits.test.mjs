@@ -3,8 +3,10 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { inspect } from 'node:util';
 import { defineContract } from 'queue-contract';
+import { createConsumer } from 'queue-contract/consumer';
 import { createProducer } from 'queue-contract/producer';
-import { sqsTransport } from 'queue-contract/sqs';
+import { sqsLambdaHandler, sqsTransport } from 'queue-contract/sqs';
+import { memoryStore } from 'queue-contract/testing';
 import { outgoing } from './setup.mjs';
 
 const QUEUE_URL = 'http://127.0.0.1/123456789012/jobs';
@@ -229,4 +231,16 @@ test('a name or an ARN is not taken for a URL', () => {
   for (const queueUrl of ['jobs', 'arn:aws:sqs:us-east-1:123456789012:jobs', null]) {
     assert.throws(() => standIn({ queueUrl }), /must be the queue's URL/);
   }
+});
+
+test('a message that SQS has moved to its dead-letter queue is the same job there', async () => {
+  const ran = [];
+  const handler = (job) => ran.push(job);
+  const consumer = createConsumer({ name: 'jobs', contract, store: memoryStore(), handler });
+  for (const [sentAt, queueUrl] of [QUEUE_URL, `${QUEUE_URL}-dead`].entries()) {
+    const record = { messageId: 'm1', body: '"a"', attributes: { SentTimestamp: `${sentAt + 1}` } };
+    const options = { queueUrl, consumer, reportsBatchItemFailures: true };
+    await sqsLambdaHandler({ send: async () => ({}) }, options)({ Records: [record] });
+  }
+  assert.deepEqual(ran, ['a']);
 });

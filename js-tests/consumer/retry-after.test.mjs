@@ -9,6 +9,8 @@ const VALUES = [
   [120, 120_000],
   ['1.5', 1500],
   ['0', 0],
+  [new Date(NOW + 1500), 1500],
+  [new Date(Number.NaN), undefined],
   ['Thu, 06 Nov 2031 08:49:37 GMT', 30_000],
   ['Thursday, 06-Nov-31 08:49:37 GMT', 30_000],
   ['Thu Nov  6 08:49:37 2031', 30_000],

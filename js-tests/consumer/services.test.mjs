@@ -262,3 +262,32 @@ onServer((open) => {
     assert.deepEqual(await consumer.process('{}'), { status: 'completed', result: 1 });
   });
 });
+
+test('two workers whose different handlers go by one name are warned of', async () => {
+  const store = memoryStore();
+  const catalog = defineCatalog({ name: 'events', contracts: { signup: { type: 'object' } } });
+  const kinds = {
+    consumer: (handler) => createConsumer({ name: 'shop', contract, store, handler }),
+    router: (signup) => createRouter({ name: 'site', catalog, store, handlers: { signup } }),
+  };
+  for (const make of Object.values(kinds)) {
+    const start = (handler) => memoryWorker(memoryTransport(), { consumer: make(handler) });
+    const sideBySide = (...handlers) =>
+      warningsOf(async () => {
+        for (const worker of await Promise.all(handlers.map(start))) await worker.stop();
+      });
+    const [mail, sms] = [() => 'mail', () => 'sms'];
+    assert.deepEqual(await sideBySide(mail, mail), []);
+    assert.deepEqual(await sideBySide(sms), []);
+    assert.match(String(await sideBySide(mail, sms)), /a name of its own/);
+  }
+});
+
+test('a conflict of a job without a key says where its id came from', async () => {
+  const store = memoryStore();
+  const consumer = consumerOf(() => {}, { store });
+  for (const body of ['{"line":1}', '{"line":2}']) await consumer.process(body, { publishId: 'p' });
+  const [{ reason, hint }] = await store.deadLetters.list();
+  assert.equal(reason, 'KEY_CONFLICT');
+  assert.match(hint, /copies headers/);
+});

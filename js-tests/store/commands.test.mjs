@@ -324,7 +324,7 @@ test('a wrong call is explained before any database is opened', async (t) => {
     ['dead-letters discard', /by id, by a filter .* or with --all/],
     ['dead-letters redrive --all', /one of --to and --out/],
     ['dead-letters list --since 2026-02-30', /--since takes a time/],
-    ['dead-letters list --until 2026-03-01T09:30', /--until takes a time/],
+    ['dead-letters list --until 2026-03-01T09:30', /--until takes a time.* zone/],
     ['dead-letters resolve 1 maybe', /sent or not-sent/],
     ['dead-letters resolve 1 sent --result m1', /--result takes JSON/],
     ['dead-letters resolve sent', /by id, by a filter/],

@@ -172,3 +172,16 @@ test('a wrong call is named', async (t) => {
   assert.throws(() => memoryTransport({ maxSize: 5 }), /no option 'maxSize'/);
   await assert.rejects(memoryWorker({}, { consumer }), /needs a memoryTransport/);
 });
+
+test('under fake timers, a delay ends on the millisecond, however long it is', (t) => {
+  t.mock.timers.enable({ apis: ['setTimeout', 'Date'] });
+  for (const delayMs of [120_000, 2 ** 31 + 60_000]) {
+    const queue = memoryTransport();
+    const message = queue.inject('{}', { delayMs });
+    const states = [delayMs - 60_001, 60_000, 1].map((ms) => {
+      t.mock.timers.tick(ms);
+      return message.state;
+    });
+    assert.deepEqual(states, ['delayed', 'delayed', 'ready']);
+  }
+});

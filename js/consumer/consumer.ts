@@ -12,6 +12,7 @@ import type { Consumer, Delivery, Outcome } from '../transport/delivery.js';
 import { summarize } from './failure.js';
 import type { Isolation } from './isolation.js';
 import { openEnvelope, type Received, readMessage } from './message.js';
+import { watchForNamesakes } from './namesakes.js';
 import { followingPointers } from './offloaded.js';
 import { type ConsumerOptions, type ConsumerSettings, consumerSettings } from './options.js';
 import { processDelivery } from './process-delivery.js';
@@ -40,7 +41,10 @@ export function createConsumerOn<Message, Result>(
     isReady: () => state.isReady,
     receive: (received) => receive(state, received),
     findRoute: () => routeOf(state.settings),
-    beat: (change) => state.heart.beat(change),
+    beat(change) {
+      watchForNamesakes(state, change);
+      return state.heart.beat(change);
+    },
     upkeep: prunerOf(state),
   });
   states.set(consumer, state);

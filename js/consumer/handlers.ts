@@ -68,7 +68,7 @@ export function handlersIn({
   const routes = new Map<string, HandlerWithOptions<unknown>>();
   for (const type of types) {
     const given = handlers[type] === Object(Object.prototype)[type] ? undefined : handlers[type];
-    const route = typeof given === 'function' ? { handler: given.bind(handlers) } : given;
+    const route = typeof given === 'function' ? { handler: methodOf(handlers, given) } : given;
     if (typeof route?.handler === 'function')
       routes.set(type, route as HandlerWithOptions<unknown>);
   }
@@ -89,4 +89,9 @@ export function checkTypes(
   const unknown = given.findIndex((type) => !known.includes(type));
   if (unknown >= 0)
     throw new TypeError(`${option} has '${given[unknown]}', which is not in ${place}.`);
+}
+
+/** A bound function has no source text, which is what tells two handlers under one name apart. */
+function methodOf<Method extends (...args: never[]) => unknown>(owner: object, method: Method) {
+  return Object.assign(method.bind(owner), { toString: () => String(method) }) as Method;
 }

@@ -1,7 +1,7 @@
 import { is, LeaseLostError, OutcomeUnknownError } from '../errors.js';
 import { auditEntryOf } from '../store/audit.js';
 import type { ClaimCommand, CompleteCommand, Lease } from '../store/commands.js';
-import { runsAnonymously } from '../store/job-key.js';
+import { isKeyless, runsAnonymously } from '../store/job-key.js';
 import type { Claim, Claimed, Unavailable } from '../store/records.js';
 import { fromStored, toStored } from '../store/results.js';
 import { contentHashesOf } from '../store/rules/claim.js';
@@ -9,6 +9,7 @@ import { kindOf } from '../store/rules/kind.js';
 import type { Outcome } from '../transport/delivery.js';
 import { Attempt, type AttemptEnding } from './attempt.js';
 import type { JobFate } from './breaker.js';
+import { conflictHint } from './conflict-hint.js';
 import { DeliveryRun } from './delivery-run.js';
 import { explain, respondTo, StillRunningError, stackOf, summarize } from './failure.js';
 import type { Isolation } from './isolation.js';
@@ -156,7 +157,9 @@ export class JobRun extends DeliveryRun<ValidMessage> {
       // The job itself may be what crashes its workers, so it is not run again.
       const errorMessage = 'The last attempt ended without a word from its worker.';
       const contentHashes = this.#adoptEdits();
-      return this.deadLetter({ lease, reason: 'RETRIES_EXHAUSTED', errorMessage, contentHashes });
+      const hint = 'The job may kill its worker, or block it for longer than leaseMs.';
+      const cause = { reason: 'RETRIES_EXHAUSTED', errorMessage, hint };
+      return this.deadLetter({ lease, ...cause, contentHashes });
     }
     if (!this.state.running.has(this.#jobKey)) return this.#attempt(lease, sentAt, claim);
     return this.#fail(lease, claim, new StillRunningError(), false);
@@ -167,8 +170,10 @@ export class JobRun extends DeliveryRun<ValidMessage> {
    */
   #answerUnclaimed(claim: Exclude<Claim, Claimed>): Promise<Outcome> {
     switch (claim.found) {
-      case 'conflict':
-        return this.deadLetter({ reason: 'KEY_CONFLICT', hint: conflictHint(claim) });
+      case 'conflict': {
+        const hint = conflictHint(claim, isKeyless(this.settings, this.settings.contract));
+        return this.deadLetter({ reason: 'KEY_CONFLICT', hint });
+      }
       case 'completed':
         return this.answer({ status: 'duplicate', result: fromStored(claim.result) });
       case 'erased':
@@ -225,8 +230,15 @@ export class JobRun extends DeliveryRun<ValidMessage> {
       return await this.#fail(lease, { ...claim, ageMs }, ending.error, running.hasTransacted);
     } finally {
       held.release();
+      if (held.longestStallMs > lease.leaseMs) this.#warnOfStall(held.longestStallMs);
       this.#forgetWhenHandlerEnds(running);
     }
+  }
+
+  #warnOfStall(ms: number): void {
+    const stall = `this process stood still for ${Math.round(ms)} ms during a job, so another worker may run it too.`;
+    const advice = 'Move blocking calls off the main thread, or raise leaseMs.';
+    this.state.warn('PROCESS_STALLED', `${stall} ${advice}`);
   }
 
   #forgetWhenHandlerEnds({ handlerEnded }: Attempt): void {
@@ -352,17 +364,4 @@ export class JobRun extends DeliveryRun<ValidMessage> {
 function pauseOf({ rateLimitedMs, breaker }: Pause, heedsBreaker = false) {
   if (rateLimitedMs > 0) return ['RATE_LIMITED', rateLimitedMs] as const;
   return ['PAUSED', (heedsBreaker && breaker?.remainingMs) || 0] as const;
-}
-
-function conflictHint({
-  otherContract,
-  isOtherType,
-}: Claim & { found: 'conflict' }): string | undefined {
-  if (otherContract !== undefined) {
-    const renamed = `If this contract was renamed, give it formerNames: ['${otherContract}'] and redrive: the job keeps its steps.`;
-    const other = 'Only if they are different kinds of job, give each a consumer name of its own.';
-    return `A job of the contract '${otherContract}' has this key. ${renamed} ${other}`;
-  }
-  if (!isOtherType) return undefined;
-  return 'A job of another type has this key. If they are different jobs, give each type a consumer of its own.';
 }

@@ -24,6 +24,9 @@ export class HeldLease {
    * this errs on the safe side.
    */
   #extendedAt: number;
+  /** When the timer last ran. Under `holdFor`, it is when the hold ends. */
+  #awakeAt: number;
+  #longestStallMs = 0;
   #renewalsInFlight = 0;
   #isReleased = false;
   #cancelTimer: () => void;
@@ -41,6 +44,7 @@ export class HeldLease {
   ) {
     this.lease = lease;
     this.#extendedAt = claimedAt;
+    this.#awakeAt = clock.monotonic();
     this.#records = records;
     this.#clock = clock;
     this.#onLost = onLost;
@@ -50,6 +54,11 @@ export class HeldLease {
   /** False after a stall of this process: another worker may have the job by now. */
   get isCertain(): boolean {
     return this.#clock.monotonic() < this.#extendedAt + this.lease.leaseMs;
+  }
+
+  /** The longest time for which this process has run no timer, and so could renew nothing. */
+  get longestStallMs(): number {
+    return Math.max(this.#longestStallMs, this.#clock.monotonic() - this.#awakeAt);
   }
 
   release(): void {
@@ -68,6 +77,7 @@ export class HeldLease {
     if (ms < timeoutMs && !this.#isReleased) this.#cancelTimer = this.#scheduleRenewal(ms);
     const sentAt = this.#clock.monotonic();
     const isHeld = await this.#records.renew({ ...this.lease, leaseMs: this.lease.leaseMs + ms });
+    this.#awakeAt = sentAt + ms;
     if (isHeld) this.#extendedAt = sentAt + ms;
     return isHeld;
   }
@@ -77,6 +87,8 @@ export class HeldLease {
   }
 
   async #renewInTurn(): Promise<void> {
+    this.#longestStallMs = this.longestStallMs;
+    this.#awakeAt = this.#clock.monotonic();
     this.#cancelTimer = this.#scheduleRenewal();
     if (this.isCommitting || this.#renewalsInFlight === MOST_RENEWALS_AT_ONCE) return;
     this.#renewalsInFlight++;

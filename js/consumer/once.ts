@@ -65,11 +65,15 @@ export async function runStep(
     return stop(error);
   };
 
-  const begin = () => records.beginStep(lease, call, step.retryWithinMs);
+  let askedAt = 0;
+  const begin = () => {
+    askedAt = clock.monotonic();
+    return records.beginStep(lease, call, step.retryWithinMs);
+  };
   const decision = await writes.send(begin).catch(withdraw);
   if (decision.found === 'done') return fromStored(decision.result);
   if (decision.found === 'uncertain') throw new OutcomeUnknownError(step.name);
-  if (decision.found === 'lease-lost') withdraw(new LeaseLostError());
+  if (decision.found !== 'go') return withdraw(new LeaseLostError());
   const key = stepKey(lease.key, step.name);
   // If this process has stalled, confirm the lease before the call. An operator may meanwhile have
   // resolved this step as not sent, and another worker may have sent it.
@@ -79,6 +83,11 @@ export async function runStep(
     if (!(await writes.send(() => held.renew()).catch(withdraw))) withdraw(new LeaseLostError());
   }
   if (attempt.interruption) withdraw(attempt.interruption);
+  // A stall may also have outlasted the provider's memory of the key.
+  if (clock.monotonic() - askedAt >= (decision.withinMs ?? Infinity)) {
+    await writes.send(cancel).catch(stop);
+    throw new OutcomeUnknownError(step.name);
+  }
 
   let value: unknown;
   try {

@@ -9,6 +9,7 @@ import { consumerOf, receive, routeOf } from './consumer.js';
 import { type CatalogOptions, type HandlerWithOptions, handlersIn } from './handlers.js';
 import { Isolation } from './isolation.js';
 import { openEnvelope, type Received, type Refusal, readUnrouted, refusalOf } from './message.js';
+import { watchForNamesakes } from './namesakes.js';
 import {
   type CommonOptions,
   type CommonSettings,
@@ -180,6 +181,7 @@ function routerOf(own: CommonSettings, routes: Routes, routing: Routing): Consum
       return receive(route, extended(received, { delivery, router: own.name }), isolation);
     },
     async beat(change) {
+      for (const route of members) watchForNamesakes(route, change);
       const routeBeats = members.map((route) =>
         onSameStore.includes(route) ? change < 0 && route.heart.flush() : route.heart.beat(change),
       );

@@ -68,6 +68,7 @@ export function publishIdOf(delivery: Delivery): string | undefined {
   const { publishId, messageId, enqueuedAt, destination, control } = delivery;
   if (publishId) return String(publishId);
   if ((messageId ?? '') === '') return undefined;
+  if (delivery.hasUniqueId) return String(messageId);
   return sha256(control?.identity ?? JSON.stringify([destination, messageId, Number(enqueuedAt)]));
 }
 

@@ -62,7 +62,9 @@ export interface DeadLettered {
 }
 
 export type StepDecision =
-  | { readonly found: 'go' | 'uncertain' | 'lease-lost' }
+  /** `withinMs` is how much longer an uncertain call may be repeated. */
+  | { readonly found: 'go'; readonly withinMs?: number }
+  | { readonly found: 'uncertain' | 'lease-lost' }
   | { readonly found: 'done'; readonly result: Uint8Array | null };
 
 export type { StepCall, Transaction };

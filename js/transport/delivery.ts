@@ -57,6 +57,8 @@ export interface Delivery {
    * use up the worker's rate limit.
    */
   readonly shortestGapMs?: number | undefined;
+  /** @internal Whether `messageId` is never used again, and stays the same in another queue. */
+  readonly hasUniqueId?: boolean | undefined;
   /** @internal */
   readonly control?: MessageControl | undefined;
 }

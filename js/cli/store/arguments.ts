@@ -27,7 +27,9 @@ export function moment(text: string, flag: string): Date {
   // Date would read 30 February as 2 March.
   const isReal = new Date(day).toJSON()?.startsWith(day) && !Number.isNaN(Date.parse(text));
   if (ISO_TIME.test(text) && isReal) return new Date(text);
-  throw new UsageError(`${flag} takes a time, such as 2026-03-01, 2026-03-01T09:30Z or 2h (ago)`);
+  throw new UsageError(
+    `${flag} takes a time, such as 2026-03-01, 2026-03-01T09:30Z or 2h (ago). A time of day needs its zone`,
+  );
 }
 
 export function json(text: string, flag: string): unknown {

@@ -32,15 +32,18 @@ export function beginStep(known: Known, command: BeginStepCommand): Decision<Ste
   if (step?.finishedAt !== undefined) {
     return { answer: { found: 'done', result: bytesOf(step.result) }, change: confirm(job) };
   }
-  if (step?.openCalls.includes(call.id)) return { answer: GO, change: confirm(job) };
+  let answer = GO;
   let opened: StepRecord<Time> = { name: call.step, openCalls: [call.id], startedAt: NOW };
-  if (step && isUncertain(step)) {
+  const isResent = step?.openCalls.includes(call.id);
+  if (step?.openCalls.some((id) => id !== call.id)) {
     if (known.now === undefined) return { needs: {} };
-    const mayRepeat = retryWithinMs > 0 && known.now < step.startedAt + retryWithinMs;
-    if (!mayRepeat) return { answer: { found: 'uncertain' } };
+    const withinMs = step.startedAt + retryWithinMs - known.now;
+    const mayRepeat = retryWithinMs > 0 && withinMs > 0;
+    if (!mayRepeat && !isResent) return { answer: { found: 'uncertain' } };
+    answer = { found: 'go', withinMs };
     opened = { ...step, openCalls: [...step.openCalls, call.id] };
   }
-  return { answer: GO, change: { job: revise(job, {}), step: opened } };
+  return { answer, change: isResent ? confirm(job) : { job: revise(job, {}), step: opened } };
 }
 
 /**

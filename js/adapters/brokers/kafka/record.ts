@@ -1,5 +1,6 @@
 // Converts an outgoing message to a Kafka record, and a consumed record to a delivery.
 import { publishIdOf } from '../../../store/job-key.js';
+import { BODY_MARK_HEADER, headersFor, markOf } from '../../../transport/body-mark.js';
 import type { Delivery } from '../../../transport/delivery.js';
 import {
   carriedIn,
@@ -64,6 +65,7 @@ export function recordOf(message: KafkaOutgoing, topic: string): OutgoingRecord 
   const partition = partitionOf(message, topic);
   const defaultHeaders = {
     [MESSAGE_ID_HEADER]: deduplicationId,
+    [BODY_MARK_HEADER]: markOf(body),
     ...(type !== undefined && { type }),
   };
   return {
@@ -81,11 +83,12 @@ export function recordOf(message: KafkaOutgoing, topic: string): OutgoingRecord 
 
 export function deliveryOf(record: KafkaRecord, topic: string, partition: number): Delivery {
   const { key, offset, timestamp } = record;
-  const headers: Record<string, string> = {};
+  const texts: Record<string, string> = {};
   for (const name in record.headers) {
     const last = [record.headers[name]].flat().at(-1);
-    if (last !== null && last !== undefined) headers[name] = String(last);
+    if (last !== null && last !== undefined) texts[name] = String(last);
   }
+  const headers = headersFor(record.value as Buffer, texts);
   const carried = carriedIn(headers);
   const visibleHeaders = withoutCarried(record.headers);
   const published = {

@@ -1,10 +1,12 @@
 import { EventEmitter, once } from 'node:events';
 import { shareAcrossCopies } from '../../../brand.js';
-import { type Clock, systemClock } from '../../../clock.js';
+import { type Clock, LONGEST_TIMER_MS, systemClock } from '../../../clock.js';
 import { optionalObject, optionalType, refuseFunctions, refuseUnknown } from '../../../options.js';
 import type { Consumer, Outcome } from '../../../transport/delivery.js';
 import { beyondLimits, checkDelay } from '../../../transport/limits.js';
 import type { OutgoingMessage, Transport, TransportLimits } from '../../../transport/transport.js';
+
+const TIMER_SLACK_MS = 2;
 
 /** A message in a `memoryTransport`, with its current state. */
 export interface MemoryMessage {
@@ -136,9 +138,19 @@ export class MemoryQueue implements MemoryTransport {
     const slot = this.#find(id);
     this.#move(slot, ms === 0 ? 'ready' : 'delayed');
     if (ms === 0) return;
-    // A timer may fire a millisecond early, and the store would then answer NOT_DUE.
+    const dueAt = this.#clock.now() + ms;
     const makeReady = () => this.#move(slot, 'ready');
-    slot.cancelTimer = this.#clock.setTimer(ms + 2, makeReady, { isBackground: true });
+    this.#after(ms, slot, () => {
+      // A timer may fire a millisecond early, and the store would then answer NOT_DUE.
+      const earlyMs = dueAt - this.#clock.now();
+      if (earlyMs > 0 && earlyMs <= TIMER_SLACK_MS) this.#after(TIMER_SLACK_MS, slot, makeReady);
+      else makeReady();
+    });
+  }
+
+  #after(ms: number, slot: Slot, act: () => void): void {
+    const next = ms > LONGEST_TIMER_MS ? () => this.#after(ms - LONGEST_TIMER_MS, slot, act) : act;
+    slot.cancelTimer = this.#clock.setTimer(ms, next, { isBackground: true });
   }
 
   redeliver(id: string): void {

@@ -1,4 +1,4 @@
-import type { Message, Options } from 'amqplib';
+import type { Message, Options, XDeath } from 'amqplib';
 import type { Clock } from '../../../clock.js';
 import { extended } from '../../../extended.js';
 import { anonymousId } from '../../../store/job-key.js';
@@ -17,15 +17,18 @@ import { encodedSizeOf, MOST_HEADER_BYTES } from './header-size.js';
 /**
  * Gives a publish id to a message from another producer, in a header that copies of the message
  * keep. RabbitMQ assigns no id, and a publisher may reuse a `messageId`, so the id is a hash that
- * also covers the timestamp, the type and the body. Returns true if the message has no `messageId`,
- * and so got a newly generated id.
+ * also covers the timestamp, the type, the routing key and the body. Returns true if the message
+ * has no `messageId`, and so got a newly generated id.
  */
-export function identify({ properties, content }: Message, clock: Clock): boolean {
+export function identify(message: Message, clock: Clock): boolean {
+  const { properties, content } = message;
   if (carriedIn(properties.headers).publishId) return false;
   const { timestamp, type } = properties;
   const messageId = properties.messageId ?? celeryTaskIn(properties)?.id;
   const id = messageId
-    ? sha256(JSON.stringify([messageId, timestamp, type, sha256(content)]))
+    ? sha256(
+        JSON.stringify([messageId, timestamp, type, firstRoutingKeyOf(message), sha256(content)]),
+      )
     : anonymousId(clock);
   properties.headers = { ...properties.headers, [PUBLISH_ID_HEADER]: id };
   return !messageId;
@@ -114,9 +117,14 @@ export function redrivenProperties(
 }
 
 /** The broker's record of each queue that has dead-lettered this message, and why. */
-function deathsOf({ properties }: Message): { queue?: unknown; reason?: unknown }[] {
+function deathsOf({ properties }: Message): Partial<XDeath>[] {
   const deaths = properties.headers?.['x-death'];
   return Array.isArray(deaths) ? deaths.map(Object) : [];
+}
+
+/** A dead-letter exchange may change the routing key. The earliest death comes last. */
+function firstRoutingKeyOf(message: Message): unknown {
+  return deathsOf(message).at(-1)?.['routing-keys']?.[0] ?? message.fields.routingKey;
 }
 
 /** Whether `queue` has rejected this message before, and its dead-letter exchange led back here. */

@@ -1,11 +1,12 @@
 import type { Channel, Message, Replies } from 'amqplib';
 import { sleep } from '../../../clock.js';
 import { unlessAborted } from '../../../deadline.js';
+import { headersFor } from '../../../transport/body-mark.js';
 import type { ConcurrencyGate } from '../../../transport/concurrency-gate.js';
 import type { Outcome } from '../../../transport/delivery.js';
 import type { Supervisor } from '../../../transport/supervisor.js';
 import { answerOf } from '../../../transport/watchdog.js';
-import { controllerUnder, type WorkerSettings } from '../../../transport/worker.js';
+import { controllerUnder, type WorkerSettings, warnOfSetting } from '../../../transport/worker.js';
 import { type AmqpConnection, BLOCKED, withLastFault } from './connection.js';
 import { delayed } from './delay.js';
 import {
@@ -65,6 +66,7 @@ export class Subscription {
   #consuming: Promise<Replies.Consume> | undefined;
   #cancelled: Promise<void> | undefined;
   #interrupt = () => {};
+  #hasWarnedOfReturn = false;
 
   constructor(parts: SubscriptionParts) {
     this.#parts = parts;
@@ -163,6 +165,8 @@ export class Subscription {
       this.#fail(new Error(`RabbitMQ cancelled the consumer of "${queue}".`));
       return;
     }
+    const { properties, content } = message;
+    properties.headers &&= headersFor(content, properties.headers);
     if (wasEvicted(message, queue)) {
       const text = `A policy's length limit ends delays early. It must not match "${queue}.delay.*".`;
       report(new Error(text));
@@ -196,10 +200,19 @@ export class Subscription {
     if ((mayCancel && !consumer.isReady) || this.#ending.signal.aborted) await this.#cancel();
     if (this.#closed.signal.aborted) return;
     if ('delayMs' in outcome) return this.#redeliverLater(message, outcome.delayMs);
-    if (outcome.status === 'dead-lettered' && !wasRejectedBy(message, queue)) {
-      return channel.reject(message, false);
-    }
+    if (outcome.status !== 'dead-lettered') return channel.ack(message);
+    if (!wasRejectedBy(message, queue)) return channel.reject(message, false);
     channel.ack(message);
+    this.#warnOfReturn(outcome.deadLetterId);
+  }
+
+  #warnOfReturn(deadLetterId: string): void {
+    if (this.#hasWarnedOfReturn) return;
+    this.#hasWarnedOfReturn = true;
+    warnOfSetting(
+      `Dead letter ${deadLetterId} has come back to "${this.#parts.queue}", as by a shovel, and ` +
+        'was dropped. The store keeps it. To run such jobs, use dead-letters redrive.',
+    );
   }
 
   /**

@@ -59,6 +59,7 @@ export function readMessage(
     system: 'aws_sqs',
     destination: queueName,
     messageId: message.id,
+    hasUniqueId: true,
     enqueuedAt: Number(SentTimestamp) || undefined,
     traceContext: withoutCarried(headers),
     type: headers.type,
