@@ -69,6 +69,17 @@ describe('a BullMQ queue under its operators', { skip: driver.skip, concurrency:
     assert.deepEqual(seen, [100, 5]);
   });
 
+  it("tells an operator's edit from the progress that the handler had saved", async (t) => {
+    const { queue, redrive } = await setup(t, async (run, { job }) => {
+      await job.updateData({ ...job.data, step: 1 });
+      failsOnce(run);
+    });
+    const job = await queue.add('charge', { cents: 100 });
+    await reaches(job, 'failed');
+    await job.updateData({ cents: 5, step: 1 });
+    assert.match((await redrive()).skipped[0].detail, /has been edited/);
+  });
+
   it('redrives a job whose own handler saved data that its letter could not take', async (t) => {
     const { queue, seen, redrive } = await setup(t, async (run, { job }) => {
       if (run === 1) await job.updateData('not an object');

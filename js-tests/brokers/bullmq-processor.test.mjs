@@ -184,7 +184,7 @@ describe('bullmqProcessor', { skip: driver.skip, concurrency: true }, () => {
       return { scores: new Float32Array([1]), error, config, big };
     };
     await (await flow(t, handler, [{ id: 'child' }])).hasEnded('completed');
-    const declined = { name: 'Error', message: 'No.', code: 'DECLINED' };
+    const declined = { name: 'Error', code: 'DECLINED' };
     const expected = [{ scores: { 0: 1 }, error: declined, big: '1' }];
     assert.equal(JSON.stringify(seen), JSON.stringify(expected));
   });

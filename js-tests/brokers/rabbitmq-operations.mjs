@@ -31,7 +31,7 @@ export function operations(setup) {
     });
 
     it('refuses to start without the right to make retries, if the queue may drop them', async (t) => {
-      const { queue } = await setup(t);
+      const { broker, queue } = await setup(t);
       const connection = await connectAs(t, 'narrow', `^${queue}$`);
       const start = async (options) =>
         (
@@ -39,6 +39,7 @@ export function operations(setup) {
         ).stop();
       await assert.rejects(start(), /may not declare .*\.delay\./);
       await start({ deliveryLimit: -1 });
+      await start({ retryConnection: broker.connection });
     });
 
     it('names a policy that evicts delayed messages, and does not loop', async (t) => {

@@ -64,10 +64,17 @@ test('bytes and typed arrays keep their types, and only their own part of a buff
   assert.deepEqual(await recorded(result), result);
 });
 
-test('an error is recorded without its objects, which may hold credentials', async () => {
-  const reason = Object.assign(new TypeError('No.'), { code: 402, options: { password: 'a' } });
+test('an error is recorded without its texts and objects, which may hold credentials', async () => {
+  const reason = Object.assign(new TypeError('No.'), {
+    code: 'BAD',
+    status: 402,
+    input: 'secret',
+    options: { password: 'a' },
+  });
+  const timeout = new DOMException('Late.', 'TimeoutError');
+  assert.deepEqual(await recorded([timeout]), [{ name: 'TimeoutError' }]);
   assert.deepEqual(await recorded(await Promise.allSettled([Promise.reject(reason)])), [
-    { status: 'rejected', reason: { name: 'TypeError', message: 'No.', code: 402 } },
+    { status: 'rejected', reason: { name: 'TypeError', code: 'BAD', status: 402 } },
   ]);
 });
 
@@ -78,7 +85,8 @@ test('an object with a tag of its own is recorded as its fields, if it has any',
       return 'Money';
     }
   }
-  const result = { price: new Money(), pattern: /a/, later: Promise.resolve() };
+  const later = Object.assign(Promise.resolve(), { token: 'secret' });
+  const result = { price: new Money(), pattern: /a/, later, boxed: Object('ab') };
   assert.deepEqual(await recorded(result), { price: { cents: 5 } });
 });
 

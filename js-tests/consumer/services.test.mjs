@@ -281,6 +281,16 @@ test('two workers whose different handlers go by one name are warned of', async 
     assert.deepEqual(await sideBySide(sms), []);
     assert.match(String(await sideBySide(mail, sms)), /a name of its own/);
   }
+  const refunds = defineContract({ name: 'refund', schema: {} });
+  const ofTwoContracts = await warningsOf(async () => {
+    const consumers = [
+      kinds.consumer(() => 'charge'),
+      createConsumer({ name: 'shop', contract: refunds, store, handler: () => 'refund' }),
+    ];
+    const workers = consumers.map((consumer) => memoryWorker(memoryTransport(), { consumer }));
+    for (const worker of await Promise.all(workers)) await worker.stop();
+  });
+  assert.deepEqual(ofTwoContracts, []);
 });
 
 test('a conflict of a job without a key says where its id came from', async () => {

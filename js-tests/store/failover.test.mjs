@@ -1,6 +1,6 @@
 // Nothing is acknowledged or sent on a write that a failover could lose.
 import assert from 'node:assert/strict';
-import { randomBytes } from 'node:crypto';
+import { createHash, randomBytes } from 'node:crypto';
 import { describe, test } from 'node:test';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { postgresStore } from 'queue-contract/postgres';
@@ -137,6 +137,19 @@ for (const name of ['ioredis', 'node-redis']) {
       await Promise.all([puts, client.ping()]);
       const [, waits] = /cmdstat_wait:calls=(\d+)/.exec(await admin.info('commandstats'));
       assert.ok(waits < 12, `${waits} waits`);
+    });
+
+    test('writes that share a wait for the replicas each get their own answer', async (t) => {
+      const { store } = await withTwoReplicas(t, { timeoutMs: 10_000 });
+      const subject = 'c1';
+      const numbers = Array.from({ length: 50 }, (_, n) => n);
+      const stored = await Promise.all(
+        numbers.map((n) => store.payloads.put({ key: `k${n}`, subject, data: n, ttlMs: 60_000 })),
+      );
+      assert.deepEqual(
+        stored.map(({ contentHash }) => contentHash),
+        numbers.map((n) => createHash('sha256').update(`${n}`).digest('hex')),
+      );
     });
 
     test('a replica that is still loading its data is not waited for', async (t) => {

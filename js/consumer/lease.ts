@@ -76,8 +76,8 @@ export class HeldLease {
     const ms = timeoutMs === Infinity ? LONGEST_HOLD_MS : timeoutMs;
     if (ms < timeoutMs && !this.#isReleased) this.#cancelTimer = this.#scheduleRenewal(ms);
     const sentAt = this.#clock.monotonic();
-    const isHeld = await this.#records.renew({ ...this.lease, leaseMs: this.lease.leaseMs + ms });
     this.#awakeAt = sentAt + ms;
+    const isHeld = await this.#records.renew({ ...this.lease, leaseMs: this.lease.leaseMs + ms });
     if (isHeld) this.#extendedAt = sentAt + ms;
     return isHeld;
   }

@@ -7,14 +7,16 @@ const driven = new WeakMap<object, ConsumerState[]>();
 
 /** `change` is 1 when a worker starts to drive this consumer, and -1 when it has stopped. */
 export function watchForNamesakes(state: ConsumerState, change: number): void {
-  const { records, name, handler } = state.settings;
+  const { records, name, contract, handler } = state.settings;
   const all = driven.get(records) ?? [];
   driven.set(records, all);
   if (change < 0 && all.includes(state)) all.splice(all.indexOf(state), 1);
   if (change <= 0) return;
   // One function's closures are taken for one handler, as when a consumer is made for each queue.
   const isNamesake = ({ settings }: ConsumerState) =>
-    settings.name === name && String(settings.handler) !== String(handler);
+    settings.name === name &&
+    settings.contract.name === contract.name &&
+    String(settings.handler) !== String(handler);
   if (all.some(isNamesake)) {
     const text = 'another handler runs under this name, so only one of them gets each job.';
     state.warn('NAME_IN_USE', `${text} If both must, give each consumer a name of its own.`);

@@ -84,7 +84,7 @@ export async function runStep(
   }
   if (attempt.interruption) withdraw(attempt.interruption);
   // A stall may also have outlasted the provider's memory of the key.
-  if (clock.monotonic() - askedAt >= (decision.withinMs ?? Infinity)) {
+  if (clock.monotonic() - askedAt >= (decision.repeatableMs ?? Infinity)) {
     await writes.send(cancel).catch(stop);
     throw new OutcomeUnknownError(step.name);
   }

@@ -62,8 +62,8 @@ export interface DeadLettered {
 }
 
 export type StepDecision =
-  /** `withinMs` is how much longer an uncertain call may be repeated. */
-  | { readonly found: 'go'; readonly withinMs?: number }
+  /** `repeatableMs` is how much longer an uncertain call may be repeated. */
+  | { readonly found: 'go'; readonly repeatableMs?: number }
   | { readonly found: 'uncertain' | 'lease-lost' }
   | { readonly found: 'done'; readonly result: Uint8Array | null };
 

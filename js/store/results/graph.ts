@@ -1,6 +1,6 @@
 // Reads a value once, into a graph of the parts that can be recorded. Entities of an ORM refer to
 // each other, so a result is not always a tree.
-import { isDate, isMap, isNativeError, isSet } from 'node:util/types';
+import { isBoxedPrimitive, isDate, isMap, isNativeError, isSet } from 'node:util/types';
 import { tagOf } from '../../boundary/plain-data.js';
 import { isConnection, isSentRequest, safeFieldsOf } from './secrets.js';
 import { DEEPEST, LEFT_OUT, tagged, taggedBytes, taggedScalar } from './tags.js';
@@ -89,8 +89,9 @@ export function graphOf(value: unknown, onLoss: () => void): Graph {
       if (distance > 0 && isConnection(source)) return LEFT_OUT;
       if (tag !== 'Object') {
         onLoss();
-        if (isNativeError(source)) return vertexOf(safeFieldsOf(source), distance, false);
-        if (Object.keys(source).length === 0) return LEFT_OUT;
+        if (isNativeError(source) || source instanceof Error)
+          return vertexOf(safeFieldsOf(source), distance, false);
+        if (isOpaque(source)) return LEFT_OUT;
       }
     }
     return vertexOf(source, distance, toJsonCalls > 0);
@@ -140,6 +141,11 @@ export function graphOf(value: unknown, onLoss: () => void): Graph {
   const vertices = unread.map(({ vertex }) => vertex);
   discountAcyclic(vertices);
   return { root, vertices };
+}
+
+/** Whether an object of a built-in or a tagged class has no fields that stand for its value. */
+function isOpaque(value: object): boolean {
+  return 'then' in value || isBoxedPrimitive(value) || Object.keys(value).length === 0;
 }
 
 function typeOf(value: object): Vertex['type'] {

@@ -26,8 +26,9 @@ export function isSentRequest(name: string, member: unknown, fromToJson?: object
   );
 }
 
-/** An error's objects are left out, since clients keep their options and their requests there. */
-export function safeFieldsOf(error: Error): object {
-  const scalars = Object.entries(error).filter(([, field]) => Object(field) !== field);
-  return { name: error.name, message: error.message, ...Object.fromEntries(scalars) };
+/** An error's other texts and its objects may quote a URL, a command or a client's options. */
+export function safeFieldsOf(error: Error & { code?: unknown }): object {
+  const { name, code } = error;
+  const fields = Object.entries(error).filter(([, it]) => /^(number|boolean)$/.test(typeof it));
+  return { name, ...(typeof code === 'string' && { code }), ...Object.fromEntries(fields) };
 }

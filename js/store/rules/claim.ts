@@ -106,8 +106,8 @@ function claimExisting(
   };
   const isFree =
     state !== 'running' || (command.takesOver && !mayStillRun(known, job, command, now));
-  // The very message that was delayed comes back early only if it is released on purpose, as by
-  // BullMQ's `promote`.
+  // A copy must not shorten the wait. But the very message that was delayed has most likely been
+  // released on purpose, as by BullMQ's `promote`.
   const isDue = job.dueAt <= now || (state === 'waiting' && unavailable.isSameMessage);
   if (!isDue || !isFree) return { answer: unavailable };
   return { ...takeOver(job, command, now), ifLocked: unavailable };

@@ -32,18 +32,20 @@ export function beginStep(known: Known, command: BeginStepCommand): Decision<Ste
   if (step?.finishedAt !== undefined) {
     return { answer: { found: 'done', result: bytesOf(step.result) }, change: confirm(job) };
   }
-  let answer = GO;
-  let opened: StepRecord<Time> = { name: call.step, openCalls: [call.id], startedAt: NOW };
+  // The client sends a call again after losing its reply.
   const isResent = step?.openCalls.includes(call.id);
-  if (step?.openCalls.some((id) => id !== call.id)) {
-    if (known.now === undefined) return { needs: {} };
-    const withinMs = step.startedAt + retryWithinMs - known.now;
-    const mayRepeat = retryWithinMs > 0 && withinMs > 0;
-    if (!mayRepeat && !isResent) return { answer: { found: 'uncertain' } };
-    answer = { found: 'go', withinMs };
-    opened = { ...step, openCalls: [...step.openCalls, call.id] };
+  const opening = (opened: StepRecord<Time>) =>
+    isResent ? confirm(job) : { job: revise(job, {}), step: opened };
+  if (!step?.openCalls.some((id) => id !== call.id)) {
+    const first = { name: call.step, openCalls: [call.id], startedAt: NOW };
+    return { answer: GO, change: opening(first) };
   }
-  return { answer, change: isResent ? confirm(job) : { job: revise(job, {}), step: opened } };
+  if (known.now === undefined) return { needs: {} };
+  const repeatableMs = step.startedAt + retryWithinMs - known.now;
+  const mayRepeat = retryWithinMs > 0 && repeatableMs > 0;
+  if (!mayRepeat && !isResent) return { answer: { found: 'uncertain' } };
+  const change = opening({ ...step, openCalls: [...step.openCalls, call.id] });
+  return { answer: { found: 'go', repeatableMs }, change };
 }
 
 /**

@@ -12,7 +12,7 @@ import type { JobContext } from '../../../consumer/context.js';
 import type { Delivery, MessageControl } from '../../../transport/delivery.js';
 import { publishIdIn } from '../../../transport/own-id.js';
 import { carriedIn, withoutCarried } from '../../../transport/transport.js';
-import { type OriginalJob, originOf } from './redrive.js';
+import { hashOfData, type OriginalJob, originOf } from './redrive.js';
 
 /** A handler's `ctx` on BullMQ: the usual context, with BullMQ's own job and lock token. */
 export interface BullmqContext extends JobContext {
@@ -53,11 +53,11 @@ export class JobControl implements MessageControl {
     // `job.data` cannot show what was saved, since a handler may also change it in memory alone.
     const { updateData } = job;
     job.updateData = async (data) => {
-      this.origin.hasLettersData = false;
       const saving = updateData.call(job, data);
       const text = textIfJson(data);
       await saving;
       this.savedBody = text;
+      this.origin.savedHash = hashOfData(JSON.parse(text ?? 'null'));
     };
   }
 

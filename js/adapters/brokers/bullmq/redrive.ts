@@ -2,6 +2,7 @@
 // place in a flow.
 import { isDeepStrictEqual } from 'node:util';
 import type { Job, JobsOptions, Queue } from 'bullmq';
+import { sha256 } from '../../../store/keys.js';
 import { TransportError } from '../../../transport/transport.js';
 import { clientsOf } from './connection.js';
 
@@ -20,8 +21,11 @@ export interface OriginalJob {
   readonly parent: JobsOptions['parent'];
   /** What the job's failure does to its parent, such as `failParentOnFailure`. */
   readonly onFailure: (typeof FAILURE_RULES)[number] | undefined;
-  /** Whether the job failed with the data of its dead letter. Its handler may have saved other. */
-  hasLettersData?: boolean;
+  /**
+   * The hash of the data that the handler last saved, which its dead letter may not have taken. It
+   * is null if the handler saved none, and absent if that is not known.
+   */
+  savedHash?: string | null;
 }
 
 const FAILURE_RULES = [
@@ -38,9 +42,11 @@ export function originOf({ id, timestamp, priority, parent, opts }: Job): Origin
     priority: priority || opts.priority || undefined,
     parent: parent?.id ? { id: parent.id, queue: parent.queueKey } : undefined,
     onFailure: FAILURE_RULES.find((rule) => opts[rule]),
-    hasLettersData: true,
+    savedHash: null,
   };
 }
+
+export const hashOfData = (data: unknown) => sha256(String(JSON.stringify(data)));
 
 type Jobs = Partial<Pick<Queue, 'getJob'>>;
 
@@ -53,8 +59,9 @@ export async function originalOf(
 }
 
 /** An operator who has edited a failed job means the new data to run, and not the letter's. */
-export function refuseIfEdited(job: Job, { hasLettersData }: OriginalJob, data: unknown): void {
-  if (!hasLettersData || isDeepStrictEqual(job.data, data)) return;
+export function refuseIfEdited(job: Job, { savedHash }: OriginalJob, data: unknown): void {
+  if (savedHash === undefined || isDeepStrictEqual(job.data, data)) return;
+  if (savedHash === hashOfData(job.data)) return;
   const text = `The job ${job.id} has been edited in BullMQ since it failed. Choose its data with dead-letters correct.`;
   throw new TransportError('BROKER_REJECTED', text, { blamesMessage: true });
 }

@@ -12,8 +12,8 @@ export function returnValueOf(result: unknown): unknown {
     const text = JSON.stringify(untag(tag(result)), asJson);
     return text && JSON.parse(text);
   } catch {
-    // It has too many objects for a record, but BullMQ may still take it.
-    return result;
+    // It is too large for a record too, and the consumer has warned of that.
+    return undefined;
   }
 }
 

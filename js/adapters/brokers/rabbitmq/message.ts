@@ -3,6 +3,7 @@ import type { Clock } from '../../../clock.js';
 import { extended } from '../../../extended.js';
 import { anonymousId } from '../../../store/job-key.js';
 import { sha256 } from '../../../store/keys.js';
+import { BODY_MARK_HEADER, markOf } from '../../../transport/body-mark.js';
 import type { Delivery } from '../../../transport/delivery.js';
 import { asManyAsFit } from '../../../transport/limits.js';
 import {
@@ -30,7 +31,8 @@ export function identify(message: Message, clock: Clock): boolean {
         JSON.stringify([messageId, timestamp, type, firstRoutingKeyOf(message), sha256(content)]),
       )
     : anonymousId(clock);
-  properties.headers = { ...properties.headers, [PUBLISH_ID_HEADER]: id };
+  const ours = { [PUBLISH_ID_HEADER]: id, [BODY_MARK_HEADER]: markOf(content) };
+  properties.headers = { ...properties.headers, ...ours };
   return !messageId;
 }
 

@@ -115,32 +115,40 @@ export async function rabbitmqWorker(
     await new Subscription({ ...parts, connection, mayCancel }).run();
   }
 
-  await watchdog.during(refuseIfJobsWouldBeLost(connection, queue, deliveryLimit));
-  const opened = [await watchdog.during(openChannel())];
+  async function openFirstChannel(): Promise<Channel> {
+    const channel = await openChannel();
+    try {
+      await refuseStream(connection, queue);
+      if (deliveryLimit >= 0) await requireRightToDelay(retryConnection ?? connection, queue);
+      return channel;
+    } catch (error) {
+      await channel.close().catch(() => {});
+      throw error;
+    }
+  }
+
+  const opened = [await watchdog.during(openFirstChannel())];
   const mayCancel = !(await watchdog.during(isAutoDelete(connection, queue)));
   warnOfLimits(connection, { queue, deliveryLimit, consumerTimeoutMs }, settings);
   const running = supervisor.keepTrying(subscribe).then(() => gate.idle());
   return supervisor.worker(watchdog.during(running));
 }
 
-async function refuseIfJobsWouldBeLost(
-  connection: AmqpConnection,
-  queue: string,
-  deliveryLimit: number,
-): Promise<void> {
-  if (await isStream(connection, queue)) {
-    throw new Error(
-      `"${queue}" is a stream, which keeps no place for a worker, so jobs would be skipped. ` +
-        'Use a quorum queue.',
-    );
-  }
-  if (deliveryLimit >= 0 && (await lacksRightToDelay(connection, queue))) {
-    throw new Error(
-      `This user may not declare "${queue}.delay.*", where retries wait. The worker would hold ` +
-        'them, and each restart would bring them nearer to the delivery limit. Grant configure, ' +
-        'write and read on those names, or pass deliveryLimit: -1 if the queue has no limit.',
-    );
-  }
+async function refuseStream(connection: AmqpConnection, queue: string): Promise<void> {
+  if (!(await isStream(connection, queue))) return;
+  throw new Error(
+    `"${queue}" is a stream, which keeps no place for a worker, so jobs would be skipped. ` +
+      'Use a quorum queue.',
+  );
+}
+
+async function requireRightToDelay(connection: AmqpConnection, queue: string): Promise<void> {
+  if (!(await lacksRightToDelay(connection, queue))) return;
+  throw new Error(
+    `This user may not declare "${queue}.delay.*", where retries wait. The worker would hold ` +
+      'them, and each restart would bring them nearer to the delivery limit. Grant configure, ' +
+      'write and read on those names, or pass deliveryLimit: -1 if the queue has no limit.',
+  );
 }
 
 interface QueueLimits {

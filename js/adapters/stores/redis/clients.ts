@@ -24,7 +24,7 @@ export interface ServerLink {
   reconnect(): unknown;
 }
 
-interface ScriptCall {
+export interface ScriptCall {
   readonly by: 'sha' | 'text';
   readonly script: string;
   /** The client puts its own `keyPrefix` before these. */
@@ -36,10 +36,10 @@ export interface RedisDriver {
   /** Runs a script. Strings in the reply come back as Buffers. */
   evaluate(call: ScriptCall): Promise<unknown>;
   /**
-   * Runs a script and then WAIT, and returns both replies. They are sent together, because WAIT
+   * Runs scripts and then WAIT, and returns every reply. They are sent together, because WAIT
    * covers only the writes of its own connection.
    */
-  evaluateAndWait(call: ScriptCall, replicas: number, waitMs: number): Promise<unknown[]>;
+  evaluateAndWait(calls: ScriptCall[], replicas: number, waitMs: number): Promise<unknown[]>;
   /** False if the client may send a script and its WAIT on different connections. */
   readonly canWait: boolean;
   links(): ServerLink[];
@@ -86,8 +86,9 @@ function ioredisDriver(client: IoRedisClient): RedisDriver {
   return {
     evaluate: (call) => evaluate(client, call),
     canWait: true,
-    async evaluateAndWait(call, replicas, waitMs) {
-      const answers = await evaluate(client.pipeline(), call).wait(replicas, waitMs).exec();
+    async evaluateAndWait(calls, replicas, waitMs) {
+      const pipeline = calls.reduce((on, call) => evaluate(on, call), client.pipeline());
+      const answers = await pipeline.wait(replicas, waitMs).exec();
       return answers.map(([error, reply]) => {
         if (error) throw error;
         return reply;
@@ -147,8 +148,11 @@ function nodeRedisDriver(client: NodeRedisClient): RedisDriver {
     // A pool spreads commands over its connections, and a Sentinel client resends each by itself.
     canWait: !('totalClients' in client || 'getSentinelNode' in client),
     // Outside a pipeline, a cluster client would send WAIT to every primary.
-    evaluateAndWait: (call, replicas, waitMs) =>
-      evaluate(binary.multi(), call).wait(replicas, waitMs).execAsPipeline(),
+    evaluateAndWait: (calls, replicas, waitMs) =>
+      calls
+        .reduce((on, call) => evaluate(on, call), binary.multi())
+        .wait(replicas, waitMs)
+        .execAsPipeline(),
     links,
     // The client reads the cluster's slots again only when a node answers MOVED. A silent node never
     // does, and nor does a former primary to a script under `useReplicas`. So a write that changes

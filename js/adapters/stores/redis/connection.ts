@@ -2,7 +2,6 @@
 // after its deadline does nothing.
 import { Deadline, withDeadline } from '../../../deadline.js';
 import { StoreError } from '../../../errors.js';
-import { Semaphore } from '../../../semaphore.js';
 import { Waiters } from '../../../waiters.js';
 import {
   type Argument,
@@ -13,6 +12,7 @@ import {
 } from './clients.js';
 import { mayLoseData, type RedisSettings, SETTINGS } from './durability.js';
 import { isRefusedLogin, toStoreError } from './failures.js';
+import { ReplicatedWrites } from './replicated-writes.js';
 import { notReplicated, Replication } from './replication.js';
 import type { Script } from './script.js';
 
@@ -32,13 +32,6 @@ export interface ConnectionSettings {
  * reconnections away from a former primary.
  */
 const RECHECK_MS = 1000;
-/** WAIT blocks the whole connection, which the application may share, so the wait is kept short. */
-const LONGEST_WAIT_MS = 1000;
-/**
- * Redis serves a connection's WAITs one after another. More than this in flight would be no faster,
- * and with a silent replica each would block the connection for its whole time.
- */
-const MOST_WAITS_IN_FLIGHT = 3;
 
 /**
  * A script's reply: the server's time, and then the answer, unless the call arrived after its
@@ -105,7 +98,7 @@ export class RedisConnection {
   #checkedAt = Number.NEGATIVE_INFINITY;
   #checking: Promise<void> | undefined;
   readonly #replication = new Replication();
-  readonly #waits = new Semaphore(MOST_WAITS_IN_FLIGHT);
+  readonly #replicatedWrites: ReplicatedWrites;
   /** Why no write is safe at present: a setting has changed, or a replica is missing. */
   #danger: StoreError | undefined;
   /**
@@ -125,6 +118,7 @@ export class RedisConnection {
       );
     }
     this.#timeoutMs = timeoutMs;
+    this.#replicatedWrites = new ReplicatedWrites(this.#monitor.driver, timeoutMs);
     // Every script declares these two keys, which never exist. While a slot is migrating, a cluster
     // refuses a script that declares two missing keys. Otherwise the script would run, and see only
     // the records that are on one of the two nodes.
@@ -149,29 +143,17 @@ export class RedisConnection {
     given: unknown,
     bytes: Argument[] = [],
   ): Promise<Answer> {
-    const args = [JSON.stringify(given), ...bytes];
-    if (this.#isCheckDue || this.#danger) await this.#check();
-    if (this.#danger || this.#replication.awaited === 0) return this.#write(script, args);
-    const inTurn = async () => {
-      if (this.#isCheckDue) await this.#check();
-      return this.#write<Answer>(script, args);
-    };
-    const late = new AbortController();
-    const deadline = new Deadline(this.#timeoutMs, () => late.abort(this.#missedDeadline()));
-    return this.#waits.run(inTurn, late.signal).finally(() => deadline.cancel());
-  }
-
-  get #isCheckDue(): boolean {
-    const isStale = this.#waitsForReplica && performance.now() > this.#checkedAt + RECHECK_MS;
-    return isStale || this.#mustCheckSettings;
-  }
-
-  async #write<Answer>(script: Script, args: Argument[]): Promise<Answer> {
+    const isCheckDue = this.#waitsForReplica && performance.now() > this.#checkedAt + RECHECK_MS;
+    if (isCheckDue || this.#mustCheckSettings || this.#danger) await this.#check();
     // An unsafe write fails, but is still sent, since it may record an effect that has happened. It
     // goes without WAIT, which would only hold up the application's other commands.
     const danger = this.#danger;
     const replicas = danger ? 0 : this.#replication.awaited;
-    const { answer } = await this.#call<Answer>(script, args, replicas);
+    const { answer } = await this.#call<Answer>(
+      script,
+      [JSON.stringify(given), ...bytes],
+      replicas,
+    );
     if (danger) throw danger;
     return answer;
   }
@@ -237,7 +219,6 @@ export class RedisConnection {
   ): Promise<Reply> {
     const { driver, isOnReplica } = this.#monitor;
     if (isOnReplica) await this.#monitor.leaveReplica(this.#keys[1]);
-    const waitMs = Math.ceil(Math.min(LONGEST_WAIT_MS, this.#timeoutMs / 2));
     let by: 'sha' | 'text' = 'sha';
     while (deadline.leftMs > 0) {
       const onServer = performance.now() + deadline.leftMs + this.#clockOffset;
@@ -246,7 +227,7 @@ export class RedisConnection {
         const call = { by, script: script[by], keys: this.#keys, args: all };
         const answers =
           replicas > 0
-            ? await driver.evaluateAndWait(call, replicas, waitMs)
+            ? await this.#replicatedWrites.send(call, replicas)
             : [await driver.evaluate(call)];
         const [reply, confirmed = 0] = answers as [Reply, unknown];
         this.#clockOffset = Number(reply[0]) - performance.now();
