@@ -2,9 +2,12 @@
 
 var boundary = require('../shared/boundary.js');
 var transport = require('../shared/transport.js');
+var node_events = require('node:events');
 var basics = require('../shared/basics.js');
 var store = require('../shared/store.js');
 
+// Everything that this adapter uses of amqplib's internals: a connection's socket, and the function
+// that opens another connection.
 function requireConnection(connection, what = 'The first argument') {
     if (typeof connection?.createConfirmChannel !== 'function') {
         throw new TypeError(`${what} must be a connection: await amqplib's \`connect\`.`);
@@ -19,11 +22,28 @@ function isBlocked(connection) {
     return socketOf(connection)?.blocked === true;
 }
 const BLOCKED = 'RabbitMQ has blocked the connection, because of a memory or disk alarm.';
+/** Why each connection last failed, until it is open again. */
+const lastFaults = new WeakMap();
+/** amqplib tells only a connection's own listeners why it has closed, or cannot recover. */
+function listenForFaults(connection) {
+    if (lastFaults.has(connection))
+        return;
+    lastFaults.set(connection, undefined);
+    const events = connection;
+    for (const event of [node_events.errorMonitor, 'connect-failed'])
+        events.on?.(event, (fault) => lastFaults.set(connection, fault));
+    events.on?.('connect', () => lastFaults.set(connection, undefined));
+}
+function withLastFault(text, connection) {
+    const fault = lastFaults.get(connection);
+    return fault ? `${text} The connection's last error: ${fault.message}` : text;
+}
 /**
  * A watchdog that destroys the socket when RabbitMQ stops answering. To amqplib that is a network
  * failure, which starts its recovery.
  */
 function amqpWatchdog(connection, timing, report) {
+    listenForFaults(connection);
     return new transport.Watchdog(() => {
         const socket = socketOf(connection);
         if (socket?.blocked) {
@@ -35,7 +55,7 @@ function amqpWatchdog(connection, timing, report) {
             answer: ping(),
             onSilence() {
                 const silence = `RabbitMQ has not answered for ${timing.brokerTimeoutMs} ms.`;
-                const error = new Error(socket?.blocked ? BLOCKED : silence);
+                const error = new Error(socket?.blocked ? BLOCKED : withLastFault(silence, connection));
                 report?.(error);
                 // A blocked connection is healthy, so it is kept. Older releases of amqplib do not say
                 // whether a connection is blocked, so theirs is kept too.
@@ -80,7 +100,9 @@ function siblingsOf(connection, timing) {
         }
         catch (error) {
             opening.then(release, () => { });
-            throw error;
+            const text = `The second connection, for retries, has failed: ${Object(error).message}`;
+            const advice = 'If RabbitMQ limits your connections, pass one as retryConnection.';
+            throw new Error(`${text}. ${advice}`, { cause: error });
         }
     };
 }
@@ -161,18 +183,20 @@ function encodedSizeOf(value) {
 /**
  * Gives a publish id to a message from another producer, in a header that copies of the message
  * keep. RabbitMQ assigns no id, and a publisher may reuse a `messageId`, so the id is a hash that
- * also covers the timestamp, the type and the body. Returns true if the message has no `messageId`,
- * and so got a newly generated id.
+ * also covers the timestamp, the type, the routing key and the body. Returns true if the message
+ * has no `messageId`, and so got a newly generated id.
  */
-function identify({ properties, content }, clock) {
+function identify(message, clock) {
+    const { properties, content } = message;
     if (transport.carriedIn(properties.headers).publishId)
         return false;
     const { timestamp, type } = properties;
     const messageId = properties.messageId ?? celeryTaskIn(properties)?.id;
     const id = messageId
-        ? basics.sha256(JSON.stringify([messageId, timestamp, type, basics.sha256(content)]))
+        ? basics.sha256(JSON.stringify([messageId, timestamp, type, firstRoutingKeyOf(message), basics.sha256(content)]))
         : store.anonymousId(clock);
-    properties.headers = { ...properties.headers, [transport.PUBLISH_ID_HEADER]: id };
+    const ours = { [transport.PUBLISH_ID_HEADER]: id, [transport.BODY_MARK_HEADER]: transport.markOf(content) };
+    properties.headers = { ...properties.headers, ...ours };
     return !messageId;
 }
 /**
@@ -245,11 +269,22 @@ function redrivenProperties(options) {
     const kept = transport.asManyAsFit(entries, MOST_REDRIVEN_BYTES, encodedSizeOf);
     return { ...properties, headers: Object.fromEntries(kept) };
 }
-/** Whether `queue` has rejected this message before, and its dead-letter exchange led back here. */
-function wasRejectedBy({ properties }, queue) {
+/** The broker's record of each queue that has dead-lettered this message, and why. */
+function deathsOf({ properties }) {
     const deaths = properties.headers?.['x-death'];
-    return (Array.isArray(deaths) &&
-        deaths.some((death) => death?.queue === queue && death.reason === 'rejected'));
+    return Array.isArray(deaths) ? deaths.map(Object) : [];
+}
+/** A dead-letter exchange may change the routing key. The earliest death comes last. */
+function firstRoutingKeyOf(message) {
+    return deathsOf(message).at(-1)?.['routing-keys']?.[0] ?? message.fields.routingKey;
+}
+/** Whether `queue` has rejected this message before, and its dead-letter exchange led back here. */
+function wasRejectedBy(message, queue) {
+    return deathsOf(message).some((death) => death.queue === queue && death.reason === 'rejected');
+}
+/** Whether a length limit has pushed this message out of one of the delay queues of `queue`. */
+function wasEvicted(message, queue) {
+    return deathsOf(message).some((death) => death.reason === 'maxlen' && String(death.queue).startsWith(`${queue}.delay.`));
 }
 
 /**
@@ -376,6 +411,7 @@ function takeOne(counts, key) {
 }
 /** AMQP's reply codes for access refused, not found, and precondition failed. */
 const REFUSALS = [403, 404, 406];
+const NACKED = 'a queue has refused it, as one does at its length limit or without a leader.';
 function explain(cause, body) {
     // One oversized message closes the channel, which fails every message in flight with the same
     // error. The messages that are within the limit may be retried.
@@ -387,7 +423,8 @@ function explain(cause, body) {
     // amqplib throws a TypeError for a property that it cannot encode.
     const isRefusal = cause instanceof TypeError || (!limit && REFUSALS.includes(cause.code));
     const code = isRefusal ? 'BROKER_REJECTED' : 'BROKER_UNAVAILABLE';
-    const problem = `RabbitMQ did not take the message: ${cause.message}`;
+    const why = cause.message === 'message nacked' ? NACKED : cause.message;
+    const problem = `RabbitMQ did not take the message: ${why}`;
     return new transport.TransportError(code, problem, {
         cause,
         blamesMessage: cause instanceof TypeError || undefined,
@@ -426,6 +463,8 @@ function rabbitmqTransport(connection, options) {
         };
         const original = redrivenProperties(redriveOptions);
         const headers = Object.assign(transport.headersOf(message), original?.headers, { timestamp_in_ms: now }, native?.headers);
+        if (message.publishId || message.jobKey)
+            headers[transport.BODY_MARK_HEADER] = transport.markOf(body);
         const properties = Object.assign(defaults, original, native, { headers });
         await publisher.publish(queue && delayMs
             ? delayed(queue, delayMs, body, properties)
@@ -442,29 +481,45 @@ function rabbitmqTransport(connection, options) {
     };
 }
 
-/** With this invalid limit, a declaration cannot create the queue if it has just been deleted. */
+/** With this invalid limit, a declaration cannot create a queue. */
 const NEVER_VALID = { 'x-max-length': -1 };
+/** A queue that the server has named cannot be declared again, and is nearly always temporary. */
+const isServerNamed = (queue) => queue.startsWith('amq.');
+/** A refusal closes its channel, so each request has one of its own. */
+async function refusalOf(connection, ask) {
+    const channel = await connection.createChannel();
+    channel.on('error', () => { });
+    return ask(channel).then(() => channel.close().then(() => ''), String);
+}
+function refusalToDeclare(connection, queue, flags) {
+    const options = { ...flags, autoDelete: false, arguments: NEVER_VALID };
+    return refusalOf(connection, (channel) => channel.assertQueue(queue, options));
+}
 /** False too if the worker has no right to declare the queue, and so cannot find out. */
 async function isAutoDelete(connection, queue) {
-    // A queue that the server has named cannot be declared again, and is nearly always temporary.
-    if (queue.startsWith('amq.'))
+    if (isServerNamed(queue))
         return true;
-    async function refusalOf(flags) {
-        const channel = await connection.createChannel();
-        channel.on('error', () => { });
-        const options = { ...flags, autoDelete: false, arguments: NEVER_VALID };
-        return channel.assertQueue(queue, options).then(() => channel.close().then(() => ''), String);
-    }
-    // RabbitMQ compares `exclusive` first, then `durable`, and then `auto_delete`.
+    // RabbitMQ names the first flag that differs: `exclusive`, `durable`, and then `auto_delete`.
     let flags = { exclusive: false, durable: true };
-    let refusal = await refusalOf(flags);
+    let refusal = await refusalToDeclare(connection, queue, flags);
     if (refusal.includes('RESOURCE_LOCKED')) {
         flags = { ...flags, exclusive: true };
-        refusal = await refusalOf(flags);
+        refusal = await refusalToDeclare(connection, queue, flags);
     }
     if (refusal.includes("arg 'durable'"))
-        refusal = await refusalOf({ ...flags, durable: false });
+        refusal = await refusalToDeclare(connection, queue, { ...flags, durable: false });
     return refusal.includes("arg 'auto_delete'");
+}
+/** Other queues refuse this priority as no number. A stream refuses any, and names its own type. */
+async function isStream(connection, queue) {
+    const options = { arguments: { 'x-priority': 'none' } };
+    const refusal = await refusalOf(connection, (it) => it.consume(queue, () => { }, options));
+    return refusal.includes('rabbit_stream_queue');
+}
+async function lacksRightToDelay(connection, queue) {
+    if (isServerNamed(queue))
+        return false;
+    return (await refusalToDeclare(connection, `${queue}.delay.1s`)).includes('ACCESS_REFUSED');
 }
 
 /**
@@ -490,6 +545,7 @@ class Subscription {
     #consuming;
     #cancelled;
     #interrupt = () => { };
+    #hasWarnedOfReturn = false;
     constructor(parts) {
         this.#parts = parts;
         this.#ending = transport.controllerUnder(parts.supervisor.stopping);
@@ -497,7 +553,8 @@ class Subscription {
         parts.channel.on('error', (error) => this.#fail(error));
         parts.channel.on('close', () => {
             this.#closed.abort();
-            this.#fail(new Error(`The channel that consumes "${parts.queue}" has closed.`));
+            const text = `The channel that consumes "${parts.queue}" has closed.`;
+            this.#fail(new Error(withLastFault(text, parts.connection)));
         });
     }
     /**
@@ -577,10 +634,16 @@ class Subscription {
         this.#ending.abort();
     }
     #receive(message) {
-        const { queue, maxRedeliveries, consumer, clock } = this.#parts;
+        const { queue, maxRedeliveries, consumer, clock, report } = this.#parts;
         if (!message) {
             this.#fail(new Error(`RabbitMQ cancelled the consumer of "${queue}".`));
             return;
+        }
+        const { properties, content } = message;
+        properties.headers &&= transport.headersFor(content, properties.headers);
+        if (wasEvicted(message, queue)) {
+            const text = `A policy's length limit ends delays early. It must not match "${queue}.delay.*".`;
+            report(new Error(text));
         }
         // An id that was generated here survives only in a republished copy. Without the copy, each
         // redelivery would get a new id, and the job's crashes would never be counted.
@@ -614,10 +677,19 @@ class Subscription {
             return;
         if ('delayMs' in outcome)
             return this.#redeliverLater(message, outcome.delayMs);
-        if (outcome.status === 'dead-lettered' && !wasRejectedBy(message, queue)) {
+        if (outcome.status !== 'dead-lettered')
+            return channel.ack(message);
+        if (!wasRejectedBy(message, queue))
             return channel.reject(message, false);
-        }
         channel.ack(message);
+        this.#warnOfReturn(outcome.deadLetterId);
+    }
+    #warnOfReturn(deadLetterId) {
+        if (this.#hasWarnedOfReturn)
+            return;
+        this.#hasWarnedOfReturn = true;
+        transport.warnOfSetting(`Dead letter ${deadLetterId} has come back to "${this.#parts.queue}", as by a shovel, and ` +
+            'was dropped. The store keeps it. To run such jobs, use dead-letters redrive.');
     }
     /**
      * Republishes a message with a delay, and resolves once the original is settled or parked. Under
@@ -638,7 +710,19 @@ class Subscription {
         await (mayCancel && this.#parked.size <= MAX_PARKED ? this.#cancel() : waiting);
     }
     async #resendOrHold(message, delayMs) {
-        const { channel, queue, publisher, clock, report } = this.#parts;
+        const { queue, clock } = this.#parts;
+        // The copy of an evicted message would evict another, and so on without end.
+        const mayResend = delayMs === 0 || !wasEvicted(message, queue);
+        if ((mayResend && (await this.#resend(message, delayMs))) || this.#closed.signal.aborted)
+            return;
+        // A requeued message would come straight back and soon reach the delivery limit, so the worker
+        // holds it for the delay instead.
+        await boundary.sleep(Math.max(delayMs, 1000), { signal: this.#ending.signal, clock });
+        this.#enqueue(message);
+    }
+    /** Replaces a message with a delayed copy, and returns whether it could. */
+    async #resend(message, delayMs) {
+        const { channel, queue, publisher, report } = this.#parts;
         try {
             // Do not write to a blocked connection. Every attempt's copy would arrive when the alarm
             // ends.
@@ -649,15 +733,12 @@ class Subscription {
             // Keep the original routing key, because the queue's dead-letter exchange routes by it.
             await this.#withinTimeout(publisher.publish({ ...copy, routingKey: fields.routingKey }));
             channel.ack(message);
+            return true;
         }
         catch (error) {
-            if (this.#closed.signal.aborted)
-                return;
-            report(error);
-            // A requeued message would come straight back and soon reach the delivery limit, so the
-            // worker holds it for the delay instead.
-            await boundary.sleep(Math.max(delayMs, 1000), { signal: this.#ending.signal, clock });
-            this.#enqueue(message);
+            if (!this.#closed.signal.aborted)
+                report(publisher.isBlocked ? new Error(BLOCKED) : error);
+            return false;
         }
     }
 }
@@ -670,7 +751,7 @@ const LOW_DELIVERY_LIMIT = 6;
 function maxRedeliveriesUnder(deliveryLimit) {
     return deliveryLimit < 0 ? Infinity : deliveryLimit < LOW_DELIVERY_LIMIT ? 1 : 3;
 }
-/** Feeds a RabbitMQ queue to a consumer. Rejects if there is no such queue. */
+/** Feeds a RabbitMQ queue to a consumer. Rejects if there is no such queue, or if it is a stream. */
 async function rabbitmqWorker(connection, options) {
     const { queue, deliveryLimit = 20, consumerTimeoutMs = 1_800_000, retryConnection, ...shared } = options;
     const settings = transport.workerSettings(shared);
@@ -714,13 +795,39 @@ async function rabbitmqWorker(connection, options) {
         const channel = opened.pop() ?? (await basics.unlessAborted(openChannel(), signal));
         const publisher = new AmqpPublisher(retries, settings);
         const parts = { ...settings, queue, channel, publisher, gate, supervisor, maxRedeliveries };
-        await new Subscription({ ...parts, mayCancel }).run();
+        await new Subscription({ ...parts, connection, mayCancel }).run();
     }
-    const opened = [await watchdog.during(openChannel())];
+    async function openFirstChannel() {
+        const channel = await openChannel();
+        try {
+            await refuseStream(connection, queue);
+            if (deliveryLimit >= 0)
+                await requireRightToDelay(retryConnection ?? connection, queue);
+            return channel;
+        }
+        catch (error) {
+            await channel.close().catch(() => { });
+            throw error;
+        }
+    }
+    const opened = [await watchdog.during(openFirstChannel())];
     const mayCancel = !(await watchdog.during(isAutoDelete(connection, queue)));
     warnOfLimits(connection, { queue, deliveryLimit, consumerTimeoutMs }, settings);
     const running = supervisor.keepTrying(subscribe).then(() => gate.idle());
     return supervisor.worker(watchdog.during(running));
+}
+async function refuseStream(connection, queue) {
+    if (!(await isStream(connection, queue)))
+        return;
+    throw new Error(`"${queue}" is a stream, which keeps no place for a worker, so jobs would be skipped. ` +
+        'Use a quorum queue.');
+}
+async function requireRightToDelay(connection, queue) {
+    if (!(await lacksRightToDelay(connection, queue)))
+        return;
+    throw new Error(`This user may not declare "${queue}.delay.*", where retries wait. The worker would hold ` +
+        'them, and each restart would bring them nearer to the delivery limit. Grant configure, ' +
+        'write and read on those names, or pass deliveryLimit: -1 if the queue has no limit.');
 }
 function warnOfLimits(connection, { queue, deliveryLimit, consumerTimeoutMs }, { consumer, concurrency, rateLimit }) {
     if (!('waitForConnect' in connection)) {

@@ -19,6 +19,7 @@ function readMessage(message, queueName, unwrapSns = false) {
         system: 'aws_sqs',
         destination: queueName,
         messageId: message.id,
+        hasUniqueId: true,
         enqueuedAt: Number(SentTimestamp) || undefined,
         traceContext: transport.withoutCarried(headers),
         type: headers.type,
@@ -288,22 +289,6 @@ function sqsTransport(client, options) {
             return refusal(queue, failed?.Code ?? 'no result', { isSendersFault: failed?.SenderFault });
         });
     }
-    const send = (message) => sendBatch([message]).then(transport.onlyReceipt);
-    /** One bad message may make SQS refuse a whole batch. Sending each alone lets the others through. */
-    async function sendAllThatPass(messages) {
-        try {
-            return await sendBatch(messages);
-        }
-        catch (error) {
-            const { retryable = true, blamesMessage } = error;
-            if (retryable || blamesMessage === false || messages.length === 1)
-                throw error;
-            const results = [];
-            for (const message of messages)
-                results.push(await send(message).catch((error) => error));
-            return results;
-        }
-    }
     return {
         system: 'aws_sqs',
         groupOf: (message) => queue.isFifo ? (message.native?.MessageGroupId ?? message.groupId) : transport.orderingKeyOf(message),
@@ -321,8 +306,8 @@ function sqsTransport(client, options) {
             };
         },
         sizeOf: (message) => sizeOf(fitted(message, maxBytes)),
-        send,
-        sendBatch: sendAllThatPass,
+        send: (message) => sendBatch([message]).then(transport.onlyReceipt),
+        sendBatch: (messages) => transport.sendAllThatPass(messages, sendBatch),
     };
 }
 /**

@@ -6,6 +6,7 @@ var transport = require('../shared/transport.js');
 var memory = require('../shared/memory.js');
 var consumer = require('../shared/consumer.js');
 
+const TIMER_SLACK_MS = 2;
 /**
  * Makes an in-memory queue for tests. `limits` imitates a broker's limits, such as
  * `{ maxDelayMs: 900_000 }`. By default there are none.
@@ -74,9 +75,20 @@ class MemoryQueue {
         this.#move(slot, ms === 0 ? 'ready' : 'delayed');
         if (ms === 0)
             return;
-        // A timer may fire a millisecond early, and the store would then answer NOT_DUE.
+        const dueAt = this.#clock.now() + ms;
         const makeReady = () => this.#move(slot, 'ready');
-        slot.cancelTimer = this.#clock.setTimer(ms + 2, makeReady, { isBackground: true });
+        this.#after(ms, slot, () => {
+            // A timer may fire a millisecond early, and the store would then answer NOT_DUE.
+            const earlyMs = dueAt - this.#clock.now();
+            if (earlyMs > 0 && earlyMs <= TIMER_SLACK_MS)
+                this.#after(TIMER_SLACK_MS, slot, makeReady);
+            else
+                makeReady();
+        });
+    }
+    #after(ms, slot, act) {
+        const next = ms > boundary.LONGEST_TIMER_MS ? () => this.#after(ms - boundary.LONGEST_TIMER_MS, slot, act) : act;
+        slot.cancelTimer = this.#clock.setTimer(ms, next, { isBackground: true });
     }
     redeliver(id) {
         this.delay(id, 0);

@@ -29,7 +29,7 @@ function retryAfterMs(value, now = Date.now()) {
     if (/^\d+(\.\d+)?$/.test(text)) {
         return Math.min(Math.ceil(Number(text) * 1000), Number.MAX_SAFE_INTEGER);
     }
-    const time = parseHttpDate(text, now);
+    const time = value instanceof Date ? value.getTime() || undefined : parseHttpDate(text, now);
     return time === undefined ? undefined : Math.max(0, time - now);
 }
 function parseHttpDate(text, now) {
@@ -86,7 +86,7 @@ boundary.shareAcrossCopies(SnoozeError, 'SnoozeError');
 /** A negative delay counts as 0, since it may be computed from a time that has just passed. */
 function checkedDelay(delayMs) {
     if (typeof delayMs !== 'number' || !(delayMs <= boundary.LONGEST_SPAN_MS)) {
-        throw new TypeError('delayMs must be a number of milliseconds.');
+        throw new TypeError('delayMs must be a number of milliseconds, and at most a century.');
     }
     return Math.max(0, Math.ceil(delayMs));
 }

@@ -132,6 +132,11 @@ function summarize(thrown) {
         return { name: 'Object' };
     }
 }
+/** Words an error for a log, in which its message must not appear. */
+function nameAndCodeOf(thrown) {
+    const { name, code } = summarize(thrown);
+    return code ? `${name} ${code}` : name;
+}
 /**
  * Joins the messages of an error and its first causes. They may quote the payload, so the text is
  * only for a dead letter.
@@ -356,6 +361,28 @@ function describe$1({ body, brokerType, delivery, router, mayBeKeyedById, refusa
     };
 }
 
+/** For each store, the consumers of this process that workers are driving, once for each worker. */
+const driven = new WeakMap();
+/** `change` is 1 when a worker starts to drive this consumer, and -1 when it has stopped. */
+function watchForNamesakes(state, change) {
+    const { records, name, contract, handler } = state.settings;
+    const all = driven.get(records) ?? [];
+    driven.set(records, all);
+    if (change < 0 && all.includes(state))
+        all.splice(all.indexOf(state), 1);
+    if (change <= 0)
+        return;
+    // One function's closures are taken for one handler, as when a consumer is made for each queue.
+    const isNamesake = ({ settings }) => settings.name === name &&
+        settings.contract.name === contract.name &&
+        String(settings.handler) !== String(handler);
+    if (all.some(isNamesake)) {
+        const text = 'another handler runs under this name, so only one of them gets each job.';
+        state.warn('NAME_IN_USE', `${text} If both must, give each consumer a name of its own.`);
+    }
+    all.push(state);
+}
+
 const MOST_FAILING_POINTERS = 10_000;
 /**
  * Wraps `receive`, so that it gets the offloaded message in place of each pointer. A dead letter
@@ -390,8 +417,7 @@ function followingPointers(offloader, receive, mostBytes, { settings: { retry, c
         if (failingSince.size > MOST_FAILING_POINTERS) {
             failingSince.delete(failingSince.keys().next().value);
         }
-        const { name, code = '' } = summarize(error);
-        const cause = `Fetching from ${offloader.home.id} fails with ${`${name} ${code}`.trim()}.`;
+        const cause = `Fetching from ${offloader.home.id} fails with ${nameAndCodeOf(error)}.`;
         warn('OFFLOAD_UNAVAILABLE', `large messages are deferred. ${cause}`);
         const refusal = { reason: 'OFFLOAD_UNAVAILABLE', error, hint: cause };
         const failingMs = now - since;
@@ -401,8 +427,8 @@ function followingPointers(offloader, receive, mostBytes, { settings: { retry, c
             failingSince.delete(pointer);
             return refusal;
         }
-        const longestMs = Math.min(Math.max(failingMs, retry.baseMs), retry.maxMs);
-        return { ...refusal, deferMs: Math.ceil((longestMs * (1 + clock.random())) / 2) };
+        const policy = { baseMs: Math.max(failingMs, retry.baseMs), maxMs: retry.maxMs };
+        return { ...refusal, deferMs: basics.backoffMs(1, policy, clock.random) };
     }
     async function follow(received, address) {
         const outcome = await receive(await fetch(received, address));
@@ -805,14 +831,18 @@ async function runStep({ settings: { records, clock }, held, writes, toStored, c
         writes.sendInBackground(cancel);
         return stop(error);
     };
-    const begin = () => records.beginStep(lease, call, step.retryWithinMs);
+    let askedAt = 0;
+    const begin = () => {
+        askedAt = clock.monotonic();
+        return records.beginStep(lease, call, step.retryWithinMs);
+    };
     const decision = await writes.send(begin).catch(withdraw);
     if (decision.found === 'done')
         return store.fromStored(decision.result);
     if (decision.found === 'uncertain')
         throw new basics.OutcomeUnknownError(step.name);
-    if (decision.found === 'lease-lost')
-        withdraw(new basics.LeaseLostError());
+    if (decision.found !== 'go')
+        return withdraw(new basics.LeaseLostError());
     const key = basics.stepKey(lease.key, step.name);
     // If this process has stalled, confirm the lease before the call. An operator may meanwhile have
     // resolved this step as not sent, and another worker may have sent it.
@@ -824,6 +854,11 @@ async function runStep({ settings: { records, clock }, held, writes, toStored, c
     }
     if (attempt.interruption)
         withdraw(attempt.interruption);
+    // A stall may also have outlasted the provider's memory of the key.
+    if (clock.monotonic() - askedAt >= (decision.repeatableMs ?? Infinity)) {
+        await writes.send(cancel).catch(stop);
+        throw new basics.OutcomeUnknownError(step.name);
+    }
     let value;
     try {
         value = await fn(key);
@@ -1139,6 +1174,20 @@ class Attempt {
     }
 }
 
+function conflictHint({ otherContract, isOtherType }, isKeyless) {
+    if (otherContract !== undefined) {
+        const renamed = `If this contract was renamed, give it formerNames: ['${otherContract}'] and redrive: the job keeps its steps.`;
+        const other = 'Only if they are different kinds of job, give each a consumer name of its own.';
+        return `A job of the contract '${otherContract}' has this key. ${renamed} ${other}`;
+    }
+    if (isOtherType)
+        return 'A job of another type has this key. If they are different jobs, give each type a consumer of its own.';
+    if (!isKeyless)
+        return undefined;
+    const cure = 'A service that copies headers to new messages must leave out those that start with queue-contract-.';
+    return `A message with another body had this publish id. ${cure} If this is a job of its own, publish it again.`;
+}
+
 const RENEWALS_IN_A_LEASE = 3;
 /** A second renewal may start while one is stuck on a dead connection. More would fill the pool. */
 const MOST_RENEWALS_AT_ONCE = 2;
@@ -1158,10 +1207,14 @@ class HeldLease {
      * this errs on the safe side.
      */
     #extendedAt;
+    /** When the timer last ran. Under `holdFor`, it is when the hold ends. */
+    #awakeAt;
+    #longestStallMs;
     #renewalsInFlight;
     #isReleased;
     #cancelTimer;
     constructor(lease, claimedAt, { records, clock }, onLost) {
+        this.#longestStallMs = 0;
         this.#renewalsInFlight = 0;
         this.#isReleased = false;
         /**
@@ -1171,6 +1224,7 @@ class HeldLease {
         this.isCommitting = false;
         this.lease = lease;
         this.#extendedAt = claimedAt;
+        this.#awakeAt = clock.monotonic();
         this.#records = records;
         this.#clock = clock;
         this.#onLost = onLost;
@@ -1179,6 +1233,10 @@ class HeldLease {
     /** False after a stall of this process: another worker may have the job by now. */
     get isCertain() {
         return this.#clock.monotonic() < this.#extendedAt + this.lease.leaseMs;
+    }
+    /** The longest time for which this process has run no timer, and so could renew nothing. */
+    get longestStallMs() {
+        return Math.max(this.#longestStallMs, this.#clock.monotonic() - this.#awakeAt);
     }
     release() {
         this.#isReleased = true;
@@ -1195,6 +1253,7 @@ class HeldLease {
         if (ms < timeoutMs && !this.#isReleased)
             this.#cancelTimer = this.#scheduleRenewal(ms);
         const sentAt = this.#clock.monotonic();
+        this.#awakeAt = sentAt + ms;
         const isHeld = await this.#records.renew({ ...this.lease, leaseMs: this.lease.leaseMs + ms });
         if (isHeld)
             this.#extendedAt = sentAt + ms;
@@ -1204,6 +1263,8 @@ class HeldLease {
         return this.#clock.setTimer(ms, () => this.#renewInTurn(), { isBackground: true });
     }
     async #renewInTurn() {
+        this.#longestStallMs = this.longestStallMs;
+        this.#awakeAt = this.#clock.monotonic();
         this.#cancelTimer = this.#scheduleRenewal();
         if (this.isCommitting || this.#renewalsInFlight === MOST_RENEWALS_AT_ONCE)
             return;
@@ -1353,7 +1414,9 @@ class JobRun extends DeliveryRun {
             // The job itself may be what crashes its workers, so it is not run again.
             const errorMessage = 'The last attempt ended without a word from its worker.';
             const contentHashes = this.#adoptEdits();
-            return this.deadLetter({ lease, reason: 'RETRIES_EXHAUSTED', errorMessage, contentHashes });
+            const hint = 'The job may kill its worker, or block it for longer than leaseMs.';
+            const cause = { reason: 'RETRIES_EXHAUSTED', errorMessage, hint };
+            return this.deadLetter({ lease, ...cause, contentHashes });
         }
         if (!this.state.running.has(this.#jobKey))
             return this.#attempt(lease, sentAt, claim);
@@ -1364,8 +1427,10 @@ class JobRun extends DeliveryRun {
      */
     #answerUnclaimed(claim) {
         switch (claim.found) {
-            case 'conflict':
-                return this.deadLetter({ reason: 'KEY_CONFLICT', hint: conflictHint(claim) });
+            case 'conflict': {
+                const hint = conflictHint(claim, store.isKeyless(this.settings, this.settings.contract));
+                return this.deadLetter({ reason: 'KEY_CONFLICT', hint });
+            }
             case 'completed':
                 return this.answer({ status: 'duplicate', result: store.fromStored(claim.result) });
             case 'erased':
@@ -1421,8 +1486,15 @@ class JobRun extends DeliveryRun {
         }
         finally {
             held.release();
+            if (held.longestStallMs > lease.leaseMs)
+                this.#warnOfStall(held.longestStallMs);
             this.#forgetWhenHandlerEnds(running);
         }
+    }
+    #warnOfStall(ms) {
+        const stall = `this process stood still for ${Math.round(ms)} ms during a job, so another worker may run it too.`;
+        const advice = 'Move blocking calls off the main thread, or raise leaseMs.';
+        this.state.warn('PROCESS_STALLED', `${stall} ${advice}`);
     }
     #forgetWhenHandlerEnds({ handlerEnded }) {
         const forget = () => void this.state.running.delete(this.#jobKey);
@@ -1533,16 +1605,6 @@ function pauseOf({ rateLimitedMs, breaker }, heedsBreaker = false) {
     if (rateLimitedMs > 0)
         return ['RATE_LIMITED', rateLimitedMs];
     return ['PAUSED', (heedsBreaker && breaker?.remainingMs) || 0];
-}
-function conflictHint({ otherContract, isOtherType, }) {
-    if (otherContract !== undefined) {
-        const renamed = `If this contract was renamed, give it formerNames: ['${otherContract}'] and redrive: the job keeps its steps.`;
-        const other = 'Only if they are different kinds of job, give each a consumer name of its own.';
-        return `A job of the contract '${otherContract}' has this key. ${renamed} ${other}`;
-    }
-    if (!isOtherType)
-        return undefined;
-    return 'A job of another type has this key. If they are different jobs, give each type a consumer of its own.';
 }
 
 const QUIET_MS = 60_000;
@@ -1745,7 +1807,7 @@ function processDelivery(state, read, delivery, isolation = state.isolation) {
 
 const SHORTEST_WAIT_MS = 60_000;
 /** Returns undefined unless the consumer has the option `prune`. */
-function prunerOf({ settings: { name, pruning, clock }, warn }, consumers = { names: [name] }) {
+function prunerOf({ settings: { name, pruning, clock }, warn }, consumers = { name }) {
     if (!pruning)
         return undefined;
     const { retention, run } = pruning;
@@ -1759,8 +1821,7 @@ function prunerOf({ settings: { name, pruning, clock }, warn }, consumers = { na
             waitMs = await run(retention, consumers, () => stopping?.aborted === true);
         }
         catch (error) {
-            const { name, code = '' } = summarize(error);
-            warn('PRUNE_FAILED', `pruning failed, with ${`${name} ${code}`.trim()}.`);
+            warn('PRUNE_FAILED', `pruning failed, with ${nameAndCodeOf(error)}.`);
         }
         dueAt = clock.monotonic() + Math.max(waitMs, SHORTEST_WAIT_MS);
     }
@@ -1775,13 +1836,11 @@ function prunerOf({ settings: { name, pruning, clock }, warn }, consumers = { na
 }
 /** A router prunes for its routes, but a route that has the option itself keeps its retention. */
 function prunerOfRouter(router, routes) {
-    const { name, records } = router.settings;
-    const namesOf = (some) => some.map(({ settings }) => settings.name).sort();
     const selfPruning = routes.filter(({ settings }) => settings.pruning);
     const consumers = {
-        names: [name, ...namesOf(routes.filter(({ settings }) => settings.records === records))],
-        prefix: `${name}/`,
-        except: namesOf(selfPruning),
+        name: router.settings.name,
+        routes: router.heart.routes.toSorted(),
+        except: selfPruning.map(({ settings }) => settings.name).sort(),
     };
     const all = [prunerOf(router, consumers), ...selfPruning.map((route) => prunerOf(route))];
     const pruners = all.filter((pruner) => pruner !== undefined);
@@ -2233,7 +2292,10 @@ function createConsumerOn(clock, options) {
         isReady: () => state.isReady,
         receive: (received) => receive(state, received),
         findRoute: () => routeOf(state.settings),
-        beat: (change) => state.heart.beat(change),
+        beat(change) {
+            watchForNamesakes(state, change);
+            return state.heart.beat(change);
+        },
         upkeep: prunerOf(state),
     });
     states.set(consumer, state);
@@ -2349,7 +2411,7 @@ function handlersIn({ catalog, types = catalog?.types, handlers, }) {
     const routes = new Map();
     for (const type of types) {
         const given = handlers[type] === Object(Object.prototype)[type] ? undefined : handlers[type];
-        const route = typeof given === 'function' ? { handler: given.bind(handlers) } : given;
+        const route = typeof given === 'function' ? { handler: methodOf(handlers, given) } : given;
         if (typeof route?.handler === 'function')
             routes.set(type, route);
     }
@@ -2364,6 +2426,10 @@ function checkTypes(given, option, known, place) {
     const unknown = given.findIndex((type) => !known.includes(type));
     if (unknown >= 0)
         throw new TypeError(`${option} has '${given[unknown]}', which is not in ${place}.`);
+}
+/** A bound function has no source text, which is what tells two handlers under one name apart. */
+function methodOf(owner, method) {
+    return Object.assign(method.bind(owner), { toString: () => String(method) });
 }
 
 // A router's routes: consumers that its user has made, or one for each type of a catalog.
@@ -2510,6 +2576,8 @@ function routerOf(own, routes, routing) {
             return receive(route, basics.extended(received, { delivery, router: own.name }), isolation);
         },
         async beat(change) {
+            for (const route of members)
+                watchForNamesakes(route, change);
             const routeBeats = members.map((route) => onSameStore.includes(route) ? change < 0 && route.heart.flush() : route.heart.beat(change));
             await Promise.all([state.heart.beat(change), ...routeBeats]);
         },

@@ -2,7 +2,7 @@ import { Transaction } from './transport.js';
 import { Delivery } from './delivery.js';
 
 type Unrecordable = ((...args: never) => unknown) | symbol | Promise<unknown> | RegExp | WeakMap<object, unknown>;
-type RecordedUnchanged = string | number | boolean | bigint | null | undefined | Date | Uint8Array;
+type RecordedUnchanged = string | number | boolean | bigint | null | undefined | Date | ArrayBuffer | NodeJS.TypedArray;
 /**
  * A value as a store gives it back. Dates, big integers, bytes, maps and sets keep their types, other
  * values go through `toJSON`, and a member that cannot be recorded, such as a method, is left out.

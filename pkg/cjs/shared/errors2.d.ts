@@ -42,10 +42,10 @@ declare class SnoozeError extends Error {
 }
 interface RateLimitedErrorOptions extends FailureOptions {
     /**
-     * The value of a `Retry-After` header as it was received: seconds, or an HTTP date. If it is
-     * missing or unreadable, the retry policy's backoff applies.
+     * The value of a `Retry-After` header as it was received: seconds, or an HTTP date. A Date is
+     * taken too. If it is missing or unreadable, the retry policy's backoff applies.
      */
-    readonly retryAfter?: string | number | null | undefined;
+    readonly retryAfter?: string | number | Date | null | undefined;
 }
 /**
  * Throw this from a handler when a provider has rate-limited the job. The job is deferred without

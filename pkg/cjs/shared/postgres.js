@@ -1815,7 +1815,7 @@ function insertEvents(shape, source, cohort) {
       @bytes, @message_id ${values}
     from ${source} where @event is not null`;
 }
-const NOW = `${epochMs('statement_timestamp()')} as now, ${DURABLY}`;
+const NOW = `${epochMs('statement_timestamp()')} as now`;
 /** `shape` is a sum of members of `HAS`. Nothing is written unless `guard` holds. */
 function writeStatement(shape, arrays, guard) {
     const waits = shape & HAS.newJob && !(shape & HAS.letter) ? SET_LOCK_TIMEOUT : 'true';
@@ -1840,7 +1840,7 @@ function forOneJob(shape, guard) {
     return `with job as (${job})
     ${shape & HAS.step ? `, steps as (${writeSteps('job')})` : ''}
     ${shape & HAS.event ? `, events as (${insertEvents(shape, 'job', 'coalesce(cohort, 0)')})` : ''}
-    select ${NOW}, '[0]' as done from job`;
+    select ${NOW}, ${DURABLY}, '[0]' as done from job`;
 }
 function forAnyChanges(shape, arrays, guard) {
     const has = (parts) => (shape & parts) !== 0;
@@ -1876,7 +1876,7 @@ function forAnyChanges(shape, arrays, guard) {
         ...ifAny(HAS.letter, `letters as (${UPDATE_LETTERS})`, `removed as (${DELETE_LETTERS})`),
         ...ifAny(HAS.event, `events as (${insertEvents(shape, done, `coalesce(${['cohort', ...newCohort, 0]})`)})`),
     ];
-    return `with ${parts.join(',\n')} select ${NOW}, coalesce(json_agg(@n), '[]')::text as done from ${done}`;
+    return `with ${parts.join(',\n')} select ${NOW}, ${DURABLY}, coalesce(json_agg(@n), '[]')::text as done from ${done}`;
 }
 /** The locking subqueries, by the alias under which each is joined. */
 function locksOf(shape) {
@@ -2700,15 +2700,22 @@ const COUNTED_COLUMNS = [
 ];
 /** Moves each sequence past its table's rows, if it is behind them and this role may. */
 async function catchUpSequences(query) {
-    for (const { table, column, sample } of COUNTED_COLUMNS) {
-        const sequence = `'queue_contract.${table}_${column}_seq'`;
-        const allowed = await query(`select where has_sequence_privilege(${sequence}, 'update')`);
-        if (allowed.length === 0)
-            continue;
-        const highest = (limit) => `(select max(${column}) from (select ${column} from queue_contract.${table} ${limit}) counted)`;
-        await query(`select setval(${sequence}, ${highest('')})::text
-      where ${highest(sample)} > coalesce(pg_sequence_last_value(${sequence}), 0)`);
-    }
+    const allowed = await query(COUNTED_COLUMNS.map(ifAllowed).join(' union all '));
+    if (allowed.length === 0)
+        return;
+    await query(allowed.map(({ at }) => catchUp(COUNTED_COLUMNS[at])).join(' union all '));
+}
+const sequenceOf = ({ table, column }) => `'queue_contract.${table}_${column}_seq'`;
+function ifAllowed(counted, at) {
+    const may = (rights) => `has_sequence_privilege(${sequenceOf(counted)}, '${rights}')`;
+    return `select ${at} as at where ${may('update')} and ${may('select, usage')}
+    and has_table_privilege('queue_contract.${counted.table}', 'select')`;
+}
+function catchUp(counted) {
+    const [{ table, column, sample }, sequence] = [counted, sequenceOf(counted)];
+    const highest = (limit) => `(select max(${column}) from (select ${column} from queue_contract.${table} ${limit}) counted)`;
+    return `select setval(${sequence}, ${highest('')})::text
+    where ${highest(sample)} > coalesce(pg_sequence_last_value(${sequence}), 0)`;
 }
 
 const IS_WANTED = '($consumer::text is null or consumer = $consumer)';

@@ -23,8 +23,9 @@ function ioredisDriver(client) {
     return {
         evaluate: (call) => evaluate(client, call),
         canWait: true,
-        async evaluateAndWait(call, replicas, waitMs) {
-            const answers = await evaluate(client.pipeline(), call).wait(replicas, waitMs).exec();
+        async evaluateAndWait(calls, replicas, waitMs) {
+            const pipeline = calls.reduce((on, call) => evaluate(on, call), client.pipeline());
+            const answers = await pipeline.wait(replicas, waitMs).exec();
             return answers.map(([error, reply]) => {
                 if (error)
                     throw error;
@@ -58,7 +59,10 @@ function nodeRedisDriver(client) {
         // A pool spreads commands over its connections, and a Sentinel client resends each by itself.
         canWait: !('totalClients' in client || 'getSentinelNode' in client),
         // Outside a pipeline, a cluster client would send WAIT to every primary.
-        evaluateAndWait: (call, replicas, waitMs) => evaluate(binary.multi(), call).wait(replicas, waitMs).execAsPipeline(),
+        evaluateAndWait: (calls, replicas, waitMs) => calls
+            .reduce((on, call) => evaluate(on, call), binary.multi())
+            .wait(replicas, waitMs)
+            .execAsPipeline(),
         links,
         // The client reads the cluster's slots again only when a node answers MOVED. A silent node never
         // does, and nor does a former primary to a script under `useReplicas`. So a write that changes
@@ -219,21 +223,26 @@ const itemsOf = (list) => Array.isArray(list) ? list : [];
 // Checks whether this Redis could lose records. It uses INFO, because some providers forbid CONFIG.
 /** INFO runs in a script, so that a cluster routes it to the node that holds the store. */
 const SETTINGS = script(`
-  local function find(section, name, value)
-    local info = redis.pcall('INFO', section)
-    return type(info) == 'string' and info:match('\\n' .. name .. (value or ':([%w-]+)')) or nil
+  local info = ''
+  for _, section in ipairs({ 'server', 'memory', 'persistence', 'replication' }) do
+    local text = redis.pcall('INFO', section)
+    if type(text) == 'string' then info = info .. text end
   end
+  local function find(name) return info:match('\\n' .. name .. ':([%w-]+)') end
   local replicas, heard = 0, 0
-  for line in (find('replication', '', '(.*)') or ''):gmatch('state=online[^\\n]*') do
-    replicas = replicas + 1
-    -- The lag is in whole seconds. It may be -1, or missing.
-    if tonumber(line:match('lag=(%d+)') or 0) < 3 then heard = heard + 1 end
+  for line in info:gmatch('state=online[^\\n]*') do
+    -- A replica that is loading its snapshot can neither confirm a write nor be promoted.
+    local isLoading = line:find('offset=0,', 1, true) and find('master_repl_offset') ~= '0'
+    if not isLoading then
+      replicas = replicas + 1
+      -- The lag is in whole seconds. It may be -1, or missing.
+      if tonumber(line:match('lag=(%d+)') or 0) < 3 then heard = heard + 1 end
+    end
   end
   return {
-    limit = find('memory', 'maxmemory'), policy = find('memory', 'maxmemory_policy'),
-    appendOnly = find('persistence', 'aof_enabled'),
-    replicas = replicas, heardReplicas = heard, role = find('replication', 'role'),
-    server = find('server', 'run_id'), formerPrimary = find('replication', 'master_replid2'),
+    limit = find('maxmemory'), policy = find('maxmemory_policy'), appendOnly = find('aof_enabled'),
+    replicas = replicas, heardReplicas = heard, role = find('role'),
+    server = find('run_id'), formerPrimary = find('master_replid2'),
   }`);
 function dangersIn({ limit, policy, appendOnly }) {
     if (policy === undefined || appendOnly === undefined) {
@@ -313,6 +322,39 @@ function codeIn(errorText) {
     return CODE.exec(errorText)?.[0];
 }
 
+// Sends writes with a WAIT for the replicas. Redis serves a connection's WAITs one after another,
+// and each blocks the connection, which the application may share. So few are in flight, and the
+// writes that come meanwhile share the next one.
+const MOST_WAITS_IN_FLIGHT = 2;
+const LONGEST_WAIT_MS = 1000;
+class ReplicatedWrites {
+    #driver;
+    #timeoutMs;
+    #turns = new basics.Semaphore(MOST_WAITS_IN_FLIGHT);
+    /** Only calls of one script go together, since an error such as NOSCRIPT fails them all. */
+    #byScript = new Map();
+    constructor(driver, timeoutMs) {
+        this.#driver = driver;
+        this.#timeoutMs = timeoutMs;
+    }
+    async send(call, replicas) {
+        const writes = this.#byScript.get(call.script) ?? { calls: [], replicas };
+        this.#byScript.set(call.script, writes);
+        const at = writes.calls.push(call) - 1;
+        writes.replicas = Math.max(writes.replicas, replicas);
+        writes.replies ??= this.#turns.run(() => this.#sendTogether(writes));
+        const replies = await writes.replies;
+        return [replies[at], replies.at(-1)];
+    }
+    #sendTogether({ calls, replicas }) {
+        this.#byScript.delete(calls[0].script);
+        const waitMs = Math.ceil(Math.min(LONGEST_WAIT_MS, this.#timeoutMs / 2));
+        const replies = this.#driver.evaluateAndWait(calls, replicas, waitMs);
+        // A silent node must not keep its turn, since later writes may go to its successor.
+        return basics.withDeadline(replies, this.#timeoutMs, () => new Error('Redis did not answer.'));
+    }
+}
+
 // Decides how many replicas must confirm a write, so that a failover cannot lose it.
 /**
  * A replica that leaves may have been promoted. Sentinel then takes the others away one by one, and
@@ -372,8 +414,6 @@ function notReplicated() {
  * reconnections away from a former primary.
  */
 const RECHECK_MS = 1000;
-/** WAIT blocks the whole connection, which the application may share, so the wait is kept short. */
-const LONGEST_WAIT_MS = 1000;
 /** What is known of a client's connection. All stores on that client share it. */
 class ConnectionMonitor {
     #isPinging;
@@ -430,6 +470,7 @@ class RedisConnection {
     #checkedAt = Number.NEGATIVE_INFINITY;
     #checking;
     #replication = new Replication();
+    #replicatedWrites;
     /** Why no write is safe at present: a setting has changed, or a replica is missing. */
     #danger;
     /**
@@ -446,6 +487,7 @@ class RedisConnection {
             throw new TypeError("The store cannot wait for a replica through node-redis's pool or its Sentinel client. Use createClient, or ioredis for Sentinel.");
         }
         this.#timeoutMs = timeoutMs;
+        this.#replicatedWrites = new ReplicatedWrites(this.#monitor.driver, timeoutMs);
         // Every script declares these two keys, which never exist. While a slot is migrating, a cluster
         // refuses a script that declares two missing keys. Otherwise the script would run, and see only
         // the records that are on one of the two nodes.
@@ -532,7 +574,6 @@ class RedisConnection {
         const { driver, isOnReplica } = this.#monitor;
         if (isOnReplica)
             await this.#monitor.leaveReplica(this.#keys[1]);
-        const waitMs = Math.ceil(Math.min(LONGEST_WAIT_MS, this.#timeoutMs / 2));
         let by = 'sha';
         while (deadline.leftMs > 0) {
             const onServer = performance.now() + deadline.leftMs + this.#clockOffset;
@@ -540,7 +581,7 @@ class RedisConnection {
             try {
                 const call = { by, script: script[by], keys: this.#keys, args: all };
                 const answers = replicas > 0
-                    ? await driver.evaluateAndWait(call, replicas, waitMs)
+                    ? await this.#replicatedWrites.send(call, replicas)
                     : [await driver.evaluate(call)];
                 const [reply, confirmed = 0] = answers;
                 this.#clockOffset = Number(reply[0]) - performance.now();

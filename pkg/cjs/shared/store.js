@@ -108,12 +108,14 @@ const isAnonymous = (publishId) => publishId?.startsWith(ANONYMOUS);
  * message id, as BullMQ does once a job is removed.
  */
 function publishIdOf(delivery) {
-    const { publishId, messageId, enqueuedAt, destination } = delivery;
+    const { publishId, messageId, enqueuedAt, destination, control } = delivery;
     if (publishId)
         return String(publishId);
     if ((messageId ?? '') === '')
         return undefined;
-    return basics.sha256(JSON.stringify([destination, messageId, Number(enqueuedAt)]));
+    if (delivery.hasUniqueId)
+        return String(messageId);
+    return basics.sha256(control?.identity ?? JSON.stringify([destination, messageId, Number(enqueuedAt)]));
 }
 function isKeyless({ key }, { idempotencyKey }) {
     return !key && !idempotencyKey;
@@ -708,8 +710,9 @@ function claimExisting(known, job, command, now) {
         isSameMessage: isSameMessage(job, command),
     };
     const isFree = state !== 'running' || (command.takesOver && !mayStillRun(known, job, command, now));
-    // A snoozed message that comes back early was released on purpose, as by BullMQ's `promote`.
-    const isDue = job.dueAt <= now || (wasSnoozed(job) && unavailable.isSameMessage);
+    // A copy must not shorten the wait. But the very message that was delayed has most likely been
+    // released on purpose, as by BullMQ's `promote`.
+    const isDue = job.dueAt <= now || (state === 'waiting' && unavailable.isSameMessage);
     if (!isDue || !isFree)
         return { answer: unavailable };
     return { ...takeOver(job, command, now), ifLocked: unavailable };
@@ -962,18 +965,21 @@ function beginStep(known, command) {
     if (step?.finishedAt !== undefined) {
         return { answer: { found: 'done', result: bytesOf(step.result) }, change: confirm(job) };
     }
-    if (step?.openCalls.includes(call.id))
-        return { answer: GO, change: confirm(job) };
-    let opened = { name: call.step, openCalls: [call.id], startedAt: NOW };
-    if (step && isUncertain(step)) {
-        if (known.now === undefined)
-            return { needs: {} };
-        const mayRepeat = retryWithinMs > 0 && known.now < step.startedAt + retryWithinMs;
-        if (!mayRepeat)
-            return { answer: { found: 'uncertain' } };
-        opened = { ...step, openCalls: [...step.openCalls, call.id] };
+    // The client sends a call again after losing its reply.
+    const isResent = step?.openCalls.includes(call.id);
+    const opening = (opened) => isResent ? confirm(job) : { job: revise(job, {}), step: opened };
+    if (!step?.openCalls.some((id) => id !== call.id)) {
+        const first = { name: call.step, openCalls: [call.id], startedAt: NOW };
+        return { answer: GO, change: opening(first) };
     }
-    return { answer: GO, change: { job: revise(job, {}), step: opened } };
+    if (known.now === undefined)
+        return { needs: {} };
+    const repeatableMs = step.startedAt + retryWithinMs - known.now;
+    const mayRepeat = retryWithinMs > 0 && repeatableMs > 0;
+    if (!mayRepeat && !isResent)
+        return { answer: { found: 'uncertain' } };
+    const change = opening({ ...step, openCalls: [...step.openCalls, call.id] });
+    return { answer: { found: 'go', repeatableMs }, change };
 }
 /**
  * Records a call's result, or that the call had no effect. This needs no lease, because the fact is
@@ -1654,7 +1660,10 @@ async function lastKeylessLetterAt(desk) {
 const LEFT_OUT = Symbol('left out');
 /** No object starts deeper than this, so that the JSON and its tags keep to the wire's limit. */
 const DEEPEST = 59;
-const tagged = (type, value) => ({ $: type, value });
+const tagged = (type, value) => ({
+    $: type,
+    value,
+});
 /** Returns the JSON of a value that is not an object, or `LEFT_OUT`. */
 function taggedScalar(value) {
     if (value === undefined)
@@ -1668,6 +1677,31 @@ function taggedScalar(value) {
         return value.isWellFormed() ? value : tagged('String', JSON.stringify(value));
     return typeof value === 'boolean' || value === null ? value : LEFT_OUT;
 }
+const VIEWS = {
+    Int8Array,
+    Uint8Array,
+    Uint8ClampedArray,
+    Int16Array,
+    Uint16Array,
+    Int32Array,
+    Uint32Array,
+    BigInt64Array,
+    BigUint64Array,
+    Float32Array,
+    Float64Array,
+};
+const isView = (type) => type in VIEWS;
+/** Returns the JSON of a Buffer, an ArrayBuffer or a typed array, and otherwise undefined. */
+function taggedBytes(value, type) {
+    if (type === 'ArrayBuffer')
+        return tagged(type, Buffer.from(value).toString('base64'));
+    if (!ArrayBuffer.isView(value) || !isView(type))
+        return undefined;
+    const base64 = Buffer.from(value.buffer, value.byteOffset, value.byteLength).toString('base64');
+    return tagged(Buffer.isBuffer(value) ? 'Buffer' : type, base64);
+}
+/** The bytes are copied, because a small Buffer shares its memory with others. */
+const arrayBufferOf = (base64) => new Uint8Array(Buffer.from(base64, 'base64')).buffer;
 const FROM_CONTENT = {
     undefined: () => undefined,
     BigInt,
@@ -1678,7 +1712,7 @@ const FROM_CONTENT = {
     Map: (entries) => new Map(entries),
     Set: (items) => new Set(items),
     Buffer: (base64) => Buffer.from(base64, 'base64'),
-    Uint8Array: (base64) => new Uint8Array(Buffer.from(base64, 'base64')),
+    ArrayBuffer: arrayBufferOf,
 };
 function untag(json) {
     if (typeof json !== 'object' || json === null)
@@ -1688,6 +1722,8 @@ function untag(json) {
     if (!('$' in json))
         return mapValues(json, untag);
     const { $: type, value } = json;
+    if (isView(type))
+        return Reflect.construct(VIEWS[type], [arrayBufferOf(value)]);
     return FROM_CONTENT[type](untag(value));
 }
 function mapValues(object, change) {
@@ -1717,6 +1753,12 @@ function isSentRequest(name, member, fromToJson) {
         'transformRequest' in request ||
         Object.values(request).some((option) => typeof option === 'function'));
 }
+/** An error's other texts and its objects may quote a URL, a command or a client's options. */
+function safeFieldsOf(error) {
+    const { name, code } = error;
+    const fields = Object.entries(error).filter(([, it]) => /^(number|boolean)$/.test(typeof it));
+    return { name, ...(typeof code === 'string' && { code }), ...Object.fromEntries(fields) };
+}
 
 // Reads a value once, into a graph of the parts that can be recorded. Entities of an ORM refer to
 // each other, so a result is not always a tree.
@@ -1744,7 +1786,7 @@ class Vertex {
         this.distance = distance;
     }
 }
-/** Calls `onLoss` for each part that it leaves out. */
+/** Calls `onLoss` for each part that it leaves out, or that loses its type. */
 function graphOf(value, onLoss) {
     const parts = new Map();
     const unread = [];
@@ -1775,11 +1817,11 @@ function graphOf(value, onLoss) {
             return LEFT_OUT;
         if (types.isDate(source))
             return tagged('Date', taggedScalar(source.getTime()));
-        if (Buffer.isBuffer(source))
-            return tagged('Buffer', source.toString('base64'));
-        if (types.isUint8Array(source))
-            return tagged('Uint8Array', Buffer.from(source).toString('base64'));
         if (typeOf(source) === 'Object') {
+            const tag = boundary.tagOf(source);
+            const bytes = taggedBytes(source, tag);
+            if (bytes)
+                return bytes;
             const { toJSON } = source;
             if (typeof toJSON === 'function') {
                 const json = made(toJSON.call(source), distance);
@@ -1790,8 +1832,15 @@ function graphOf(value, onLoss) {
                     return vertexOf(json, distance, true);
                 return partOf(json, distance, toJsonCalls + 1);
             }
-            if (boundary.tagOf(source) !== 'Object' || (distance > 0 && isConnection(source)))
+            if (distance > 0 && isConnection(source))
                 return LEFT_OUT;
+            if (tag !== 'Object') {
+                onLoss();
+                if (types.isNativeError(source) || source instanceof Error)
+                    return vertexOf(safeFieldsOf(source), distance, false);
+                if (isOpaque(source))
+                    return LEFT_OUT;
+            }
         }
         return vertexOf(source, distance, toJsonCalls > 0);
     }
@@ -1841,6 +1890,10 @@ function graphOf(value, onLoss) {
     const vertices = unread.map(({ vertex }) => vertex);
     discountAcyclic(vertices);
     return { root, vertices };
+}
+/** Whether an object of a built-in or a tagged class has no fields that stand for its value. */
+function isOpaque(value) {
+    return 'then' in value || types.isBoxedPrimitive(value) || Object.keys(value).length === 0;
 }
 function typeOf(value) {
     return Array.isArray(value) ? 'Array' : types.isMap(value) ? 'Map' : types.isSet(value) ? 'Set' : 'Object';
@@ -2862,9 +2915,9 @@ async function redriveOne({ ledger, adapter }, letter, send, actor, sentBefore) 
         : [];
     if (!reopened || !body)
         return { reason: 'NO_LONGER_OPEN' };
-    const { resend, deliveries } = reopened.letter;
+    const { resend, deliveries, isCorrected } = reopened.letter;
     try {
-        await send(letter, { ...resend, body });
+        await send(letter, { ...resend, body, ...(isCorrected && { isCorrected }) });
     }
     catch (error) {
         // If the message did arrive, it finds its job dead-lettered, and its letter is still open.
@@ -3607,6 +3660,8 @@ class Relay {
     #turn;
     #sender;
     #report;
+    /** It is looked up at most once for each batch. */
+    #hasNewSizeLimit;
     constructor(parts, leaseMs, report) {
         this.stopping = new AbortController();
         const { name, transport: transport$1, offloader, clock } = parts;
@@ -3660,6 +3715,7 @@ class Relay {
             return { id, message, subjectHashes };
         });
         const done = [];
+        this.#hasNewSizeLimit = undefined;
         try {
             // A refusal may be caused by the credentials or the queue, and would then apply to every
             // message. So a message is blamed only if the broker accepts another and then refuses this
@@ -3731,14 +3787,15 @@ class Relay {
         for (const one of failed)
             if (one[1].blamesMessage)
                 await this.#deadLetter(one, done);
-        const [, outage] = failed.find(([, error]) => error.retryable || error.blamesMessage === false) ?? [];
+        const outage = failed.map(([, error]) => error).find(transport.concernsEveryMessage);
         if (outage)
             throw outage;
         return { hasAccepted, refused: failed.filter(([, error]) => !error.blamesMessage) };
     }
     async #deadLetter([{ id, message, subjectHashes }, error], done) {
         // The broker's size limit may have changed since it was read. The next batch goes by the new one.
-        if (await this.#sender.hasNewSizeLimit())
+        this.#hasNewSizeLimit ??= await this.#sender.hasNewSizeLimit();
+        if (this.#hasNewSizeLimit)
             throw error;
         const { body, type, jobKey, redriveOptions, publishedAt, publishId, deduplicationId } = message;
         const { groupId, hasDefaultGroup, hasCommonGroup } = message;
@@ -4018,12 +4075,12 @@ function pruneInTurn(adapter, clock) {
         return lock ? Math.min(lock.expiresAt.getTime() - clock.now(), PRUNE_EVERY_MS) : 0;
     };
 }
-async function shareOf(adapter, { names, prefix, except = [] }) {
+async function shareOf(adapter, { name, routes, except = [] }) {
     const { storedPulses } = await readPulses(adapter.pulses);
-    const own = new Set(names);
+    const own = new Set([name, ...(routes ?? [])]);
     // A name may look like a route's, but the consumer's pulses show that it is none.
-    const strangers = new Set(storedPulses.filter(({ router }) => router !== names[0]).map(({ consumer }) => consumer));
-    const wasRoute = (consumer) => prefix !== undefined && consumer.startsWith(prefix) && !strangers.has(consumer);
+    const strangers = new Set(storedPulses.filter(({ router }) => router !== name).map(({ consumer }) => consumer));
+    const wasRoute = (consumer) => routes !== undefined && consumer.startsWith(`${name}/`) && !strangers.has(consumer);
     const has = (consumer) => (own.has(consumer) || wasRoute(consumer)) && !except.includes(consumer);
     const others = storedPulses.filter(({ consumer }) => !has(consumer));
     return {
@@ -4130,10 +4187,8 @@ exports.explanationOf = explanationOf;
 exports.fromStored = fromStored;
 exports.groupsOf = groupsOf;
 exports.hasCause = hasCause;
-exports.isConnection = isConnection;
 exports.isKeyless = isKeyless;
 exports.isSelected = isSelected;
-exports.isSentRequest = isSentRequest;
 exports.isUnfinished = isUnfinished;
 exports.jobAt = jobAt;
 exports.keyOf = keyOf;
@@ -4159,7 +4214,9 @@ exports.spelledKeyOf = spelledKeyOf;
 exports.spellingsAsIdentifier = spellingsAsIdentifier;
 exports.stepAt = stepAt;
 exports.storeOffload = storeOffload;
+exports.tag = tag;
 exports.toStored = toStored;
 exports.totalOf = totalOf;
+exports.untag = untag;
 exports.utc = utc;
 exports.verdictOf = verdictOf;

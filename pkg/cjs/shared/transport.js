@@ -3,6 +3,7 @@
 var basics = require('./basics.js');
 var boundary = require('./boundary.js');
 var node_events = require('node:events');
+var crypto = require('node:crypto');
 var node_buffer = require('node:buffer');
 
 /** Headers from `redriveOptions`, with the Buffers that JSON wrote as objects made Buffers again. */
@@ -594,6 +595,37 @@ async function sendInParts(batch, partOf, sendPart) {
     await Promise.all(Array.from(parts.values(), send));
     return results;
 }
+/**
+ * Sends a batch to a broker that refuses it whole because of one bad message. Each message is then
+ * sent alone and in order, so that the others get through.
+ */
+async function sendAllThatPass(batch, sendTogether) {
+    try {
+        return await sendTogether(batch);
+    }
+    catch (error) {
+        const mayBeOneMessage = error instanceof TransportError && !concernsEveryMessage(error);
+        if (!mayBeOneMessage || batch.length === 1)
+            throw error;
+        const results = [];
+        for (const message of batch)
+            results.push(...(await sendTogether([message]).catch((error) => [error])));
+        return results;
+    }
+}
+function concernsEveryMessage({ retryable, blamesMessage }) {
+    return retryable || blamesMessage === false;
+}
+
+// Stream processors and integration frameworks copy a message's headers to each message that they
+// make from it. Our ids would make all of those one job, so the ids are bound to their body.
+const BODY_MARK_HEADER = 'queue-contract-body';
+const markOf = (body) => crypto.createHash('sha256').update(body).digest('hex').slice(0, 16);
+/** Returns the headers, without this package's if those were written for another body. */
+function headersFor(body, headers) {
+    const mark = headers[BODY_MARK_HEADER];
+    return mark === undefined || mark === markOf(body) ? headers : withoutCarried(headers);
+}
 
 /** Enforces a worker's concurrency and rate limit, for a broker whose client does not. */
 class ConcurrencyGate {
@@ -909,6 +941,7 @@ function codeOfRefusal(name, status, isSendersFault = false) {
     return isFinal ? 'BROKER_REJECTED' : 'BROKER_UNAVAILABLE';
 }
 
+exports.BODY_MARK_HEADER = BODY_MARK_HEADER;
 exports.Batcher = Batcher;
 exports.ConcurrencyGate = ConcurrencyGate;
 exports.DEFAULT_SEND_POLICY = DEFAULT_SEND_POLICY;
@@ -929,10 +962,13 @@ exports.bodyTextOf = bodyTextOf;
 exports.carriedIn = carriedIn;
 exports.checkDelay = checkDelay;
 exports.codeOfRefusal = codeOfRefusal;
+exports.concernsEveryMessage = concernsEveryMessage;
 exports.controllerUnder = controllerUnder;
 exports.deliveriesFor = deliveriesFor;
+exports.headersFor = headersFor;
 exports.headersOf = headersOf;
 exports.lacksCredentials = lacksCredentials;
+exports.markOf = markOf;
 exports.onlyReceipt = onlyReceipt;
 exports.orderingKeyOf = orderingKeyOf;
 exports.ownDeduplicationId = ownDeduplicationId;
@@ -941,6 +977,7 @@ exports.readAtMost = readAtMost;
 exports.refusedWith = refusedWith;
 exports.reporter = reporter;
 exports.revivedHeaders = revivedHeaders;
+exports.sendAllThatPass = sendAllThatPass;
 exports.sendInParts = sendInParts;
 exports.serverOf = serverOf;
 exports.sizeFor = sizeFor;

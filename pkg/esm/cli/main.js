@@ -1556,7 +1556,7 @@ function moment(text, flag) {
     const isReal = new Date(day).toJSON()?.startsWith(day) && !Number.isNaN(Date.parse(text));
     if (ISO_TIME.test(text) && isReal)
         return new Date(text);
-    throw new UsageError(`${flag} takes a time, such as 2026-03-01, 2026-03-01T09:30Z or 2h (ago)`);
+    throw new UsageError(`${flag} takes a time, such as 2026-03-01, 2026-03-01T09:30Z or 2h (ago). A time of day needs its zone`);
 }
 function json(text, flag) {
     try {

@@ -1,10 +1,11 @@
 import { sleep, systemClock, optionalFunction, tryCheckValue, tryDecodeForConsume, unknownType, optionalObject, refuseUnknown, optionalType, anyJson, refuseFunctions } from '../shared/boundary.js';
 import { textOfParsed, checkTimeout, withSignal, holds, handlersIn, checkTypes, catalogRouter } from '../shared/consumer.js';
-import { asRecorded, isConnection, isSentRequest, offloaderOf } from '../shared/store.js';
-import { unlessAborted, noteWorkerStart, is, TerminalError, TimeoutError, RetryableError, SnoozeError, RateLimitedError } from '../shared/basics.js';
-import { Watchdog, controllerUnder, TransportError, carriedIn, publishIdIn, withoutCarried, warnOfSetting, workerSettings, Supervisor, splitTiming, warnOfUnsupported, orderingKeyOf, onlyReceipt, headersOf } from '../shared/transport.js';
+import { untag, tag, offloaderOf } from '../shared/store.js';
+import { unlessAborted, sha256, noteWorkerStart, is, TerminalError, TimeoutError, RetryableError, SnoozeError, RateLimitedError } from '../shared/basics.js';
+import { Watchdog, controllerUnder, TransportError, carriedIn, publishIdIn, withoutCarried, warnOfSetting, workerSettings, Supervisor, splitTiming, warnOfUnsupported, orderingKeyOf, sendAllThatPass, onlyReceipt, headersOf } from '../shared/transport.js';
 import { errorMonitor, once } from 'node:events';
 import { Job, UnrecoverableError, DelayedError, WaitingChildrenError, Worker } from 'bullmq';
+import { isDeepStrictEqual } from 'node:util';
 import { isSet, isMap } from 'node:util/types';
 
 // BullMQ waits forever on a Redis that is silent or that refuses the password. This file detects
@@ -87,6 +88,8 @@ async function unlessLoginRefused(queue, call) {
     return unlessAborted(call(), login.signal);
 }
 
+// What a dead letter keeps of its BullMQ job, and how a redrive restores the job's priority and its
+// place in a flow.
 const FAILURE_RULES = [
     'failParentOnFailure',
     'continueParentOnFailure',
@@ -100,21 +103,29 @@ function originOf({ id, timestamp, priority, parent, opts }) {
         priority: priority || opts.priority || undefined,
         parent: parent?.id ? { id: parent.id, queue: parent.queueKey } : undefined,
         onFailure: FAILURE_RULES.find((rule) => opts[rule]),
+        savedHash: null,
     };
 }
+const hashOfData = (data) => sha256(String(JSON.stringify(data)));
 async function originalOf(queue, { id, timestamp }) {
     const job = id === undefined ? undefined : await queue.getJob?.(id);
     return job?.timestamp === timestamp ? job : undefined;
+}
+/** An operator who has edited a failed job means the new data to run, and not the letter's. */
+function refuseIfEdited(job, { savedHash }, data) {
+    if (savedHash === undefined || isDeepStrictEqual(job.data, data))
+        return;
+    if (savedHash === hashOfData(job.data))
+        return;
+    const text = `The job ${job.id} has been edited in BullMQ since it failed. Choose its data with dead-letters correct.`;
+    throw new TransportError('BROKER_REJECTED', text, { blamesMessage: true });
 }
 /**
  * Retries the original job if it is part of a flow, and returns whether it did. A flow links its
  * jobs by id. A copy would not get the children's results, and the parent would go on waiting for
  * the original.
  */
-async function retryInFlow(queue, origin, data) {
-    const job = await originalOf(queue, origin);
-    if (!job)
-        return false;
+async function retryInFlow(queue, job, origin, data) {
     if (!job.parent && !Object.values(await job.getDependenciesCount()).some(Boolean))
         return false;
     const state = await job.getState();
@@ -169,10 +180,9 @@ async function reviveParents(queue, job) {
 /**
  * Removes the failed job. While Redis keeps it, BullMQ ignores every later `add` with the same id.
  */
-async function removeOriginal(queue, origin) {
-    const job = await originalOf(queue, origin);
-    if (await job?.isFailed())
-        await job?.remove();
+async function removeIfFailed(job) {
+    if (await job.isFailed())
+        await job.remove();
 }
 /**
  * The job options for a redriven copy. The parent is left out if it has stopped waiting for its
@@ -202,7 +212,9 @@ const WAIT_FOR_CHILDREN_MS = 86_400_000;
  */
 class JobControl {
     constructor(job, token) {
-        this.identity = `${job.queueName}:${job.id}:${job.timestamp}`;
+        // Queues under different prefixes may have one name, and each counts its ids from 1.
+        this.identity = `${Object(job).prefix ?? 'bull'}:${job.queueName}:${job.id}:${job.timestamp}`;
+        this.origin = originOf(job);
         this.isAwaited = Boolean(job.parent);
         this.context = { job, token };
         // `job.data` cannot show what was saved, since a handler may also change it in memory alone.
@@ -212,6 +224,7 @@ class JobControl {
             const text = textIfJson(data);
             await saving;
             this.savedBody = text;
+            this.origin.savedHash = hashOfData(JSON.parse(text ?? 'null'));
         };
     }
     postponedMs(error) {
@@ -267,7 +280,7 @@ function deliveryOf(job, control, signal) {
         publishedAt,
         signal,
         control,
-        redriveOptions: { bullmq: originOf(job) },
+        redriveOptions: { bullmq: control?.origin ?? originOf(job) },
         deferIfPaused: true,
     };
 }
@@ -286,41 +299,25 @@ function headersIn({ telemetry }) {
 
 /**
  * Converts a handler's result to a value that BullMQ can store. BullMQ uses `JSON.stringify`, which
- * throws on a bigint or a cycle, and the job would then fail.
+ * throws on a bigint or a cycle, and the job would then fail. The result is read as it is for a
+ * record, so it has no credentials, and a duplicate returns what the first run did.
  */
 function returnValueOf(result) {
     try {
-        return plain(result, []);
+        const text = JSON.stringify(untag(tag(result)), asJson);
+        return text && JSON.parse(text);
     }
     catch {
-        // The recorded form has no cycle, and no getter that throws.
-        return plain(asRecorded(result), []);
+        // It is too large for a record too, and the consumer has warned of that.
+        return undefined;
     }
 }
-/**
- * A bigint becomes a string of digits, a Map an object and a Set an array. As in a record, what may
- * hold credentials is left out.
- */
-function plain(given, ancestors) {
-    const hasToJson = typeof Object(given).toJSON === 'function';
-    const value = hasToJson ? Object(given).toJSON() : given;
+function asJson(_name, value) {
     if (typeof value === 'bigint')
         return String(value);
-    if (typeof value === 'function')
-        return undefined;
-    if (typeof value !== 'object' || value === null)
-        return value;
-    if (ancestors.length > 0 && isConnection(value))
-        return undefined;
-    if (ancestors.includes(given))
-        throw new TypeError('The result has a cycle.');
-    const inner = [...ancestors, given];
-    if (Array.isArray(value) || isSet(value))
-        return Array.from(value, (item) => plain(item, inner));
-    const members = isMap(value) ? [...value] : Object.entries(value);
-    return Object.fromEntries(members
-        .filter(([name, member]) => !isSentRequest(String(name), member, hasToJson ? value : undefined))
-        .map(([name, member]) => [String(name), plain(member, inner)]));
+    if (isSet(value))
+        return [...value];
+    return isMap(value) ? Object.fromEntries(value) : value;
 }
 
 // Reports a consumer's outcome to BullMQ, by what the processor returns or throws.
@@ -339,7 +336,7 @@ async function settle({ context: { job, token }, postponement }, outcome, return
 function failureOf$1(job, { reason, deadLetterId }) {
     const letter = `(dead letter ${deadLetterId})`;
     const wasRetried = job.stacktrace?.some((stack) => stack?.includes(letter));
-    const advice = `. Retrying it in BullMQ does not run it again. Redrive it: queue-contract dead-letters redrive ${deadLetterId}`;
+    const advice = `. This retry did not run it. While its letter is open, you can correct its data, or redrive it: queue-contract dead-letters redrive ${deadLetterId}`;
     return new UnrecoverableError(`${reason} ${letter}${wasRetried ? advice : ''}`);
 }
 
@@ -403,6 +400,8 @@ function warnOfStartLimit(queue, options) {
 // given to its handler. Retries and failures are left to BullMQ.
 /** `Retry-After: 0` must not make a busy loop. */
 const SHORTEST_WAIT_MS = 1_000;
+/** A longer `Retry-After` fails the attempt, as it does with a record. It may be a timestamp. */
+const LONGEST_WAIT_MS = 86_400_000;
 function unrecordedProcessor(type, contractOf, options, offloader) {
     const { handler, timeoutMs: given, isTerminal, ...rest } = options;
     refuseWithoutRecord(rest, `The handler of '${type}'`);
@@ -507,6 +506,8 @@ function waitAskedBy(error) {
         return error.delayMs;
     if (!is(error, RateLimitedError) || error.retryAfterMs === undefined)
         return undefined;
+    if (error.retryAfterMs > LONGEST_WAIT_MS)
+        return undefined;
     return Math.max(error.retryAfterMs, SHORTEST_WAIT_MS);
 }
 
@@ -610,13 +611,20 @@ function bullmqTransport(queue, options = {}) {
     }
     async function send(message) {
         const origin = originIn(message);
-        if (origin && (await callRedis(() => retryInFlow(queue, origin, jobData(message)))))
+        return origin ? redrive(message, origin) : onlyReceipt(await add([message]));
+    }
+    async function redrive(message, origin) {
+        const data = jobData(message);
+        const job = await callRedis(() => originalOf(queue, origin));
+        if (job && !message.isCorrected)
+            refuseIfEdited(job, origin, data);
+        if (job && (await callRedis(() => retryInFlow(queue, job, origin, data))))
             return { messageId: origin.id };
-        const originalOptions = origin && (await callRedis(() => optionsOfCopy(queue, origin)));
-        const receipt = onlyReceipt(await add([message], originalOptions));
+        const options = await callRedis(() => optionsOfCopy(queue, origin));
+        const receipt = onlyReceipt(await add([message], options));
         // The copy is in the queue, so a failure here must not report the message as unsent.
-        if (origin)
-            await callRedis(() => removeOriginal(queue, origin)).catch(() => { });
+        if (job)
+            await callRedis(() => removeIfFailed(job)).catch(() => { });
         return receipt;
     }
     const sendEach = (messages) => Promise.all(messages.map((message) => send(message).catch((error) => error)));
@@ -626,12 +634,7 @@ function bullmqTransport(queue, options = {}) {
         destination: queue.name,
         limits: () => ({ maxBytes: queue.defaultJobOptions.sizeLimit, maxDelayMs: Infinity }),
         send,
-        async sendBatch(messages) {
-            if (messages.some(originIn))
-                return sendEach(messages);
-            // One bad job makes BullMQ refuse the whole call. Sending each alone lets the others through.
-            return add(messages).catch((error) => error.retryable ? Promise.reject(error) : sendEach(messages));
-        },
+        sendBatch: (messages) => messages.some(originIn) ? sendEach(messages) : sendAllThatPass(messages, add),
     };
 }
 function originIn({ redriveOptions }) {

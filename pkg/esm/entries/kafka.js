@@ -1,5 +1,5 @@
 import { refuseUnknown, checkName, wholeNumber, sleep } from '../shared/boundary.js';
-import { answerOf, orderingKeyOf, headersOf, revivedHeaders, MESSAGE_ID_HEADER, carriedIn, withoutCarried, splitTiming, onlyReceipt, sendInParts, TransportError, controllerUnder, workerSettings, ConcurrencyGate, Supervisor, Lanes } from '../shared/transport.js';
+import { answerOf, orderingKeyOf, BODY_MARK_HEADER, markOf, headersOf, revivedHeaders, MESSAGE_ID_HEADER, headersFor, carriedIn, withoutCarried, splitTiming, onlyReceipt, sendInParts, TransportError, controllerUnder, workerSettings, ConcurrencyGate, Supervisor, Lanes } from '../shared/transport.js';
 import { publishIdOf } from '../shared/store.js';
 
 // One interface over the two supported clients, kafkajs and Confluent's. They differ mainly in
@@ -107,6 +107,7 @@ function recordOf(message, topic) {
     const partition = partitionOf(message, topic);
     const defaultHeaders = {
         [MESSAGE_ID_HEADER]: deduplicationId,
+        [BODY_MARK_HEADER]: markOf(body),
         ...(type !== undefined && { type }),
     };
     return {
@@ -123,12 +124,13 @@ function recordOf(message, topic) {
 }
 function deliveryOf(record, topic, partition) {
     const { key, offset, timestamp } = record;
-    const headers = {};
+    const texts = {};
     for (const name in record.headers) {
         const last = [record.headers[name]].flat().at(-1);
         if (last !== null && last !== undefined)
-            headers[name] = String(last);
+            texts[name] = String(last);
     }
+    const headers = headersFor(record.value, texts);
     const carried = carriedIn(headers);
     const visibleHeaders = withoutCarried(record.headers);
     const published = {
@@ -285,19 +287,29 @@ function memberOf(kafka, { topic, group, sessionTimeoutMs, report }) {
         ? { ...common, retry: { retries: 2, restartOnFailure: async () => false } }
         : {
             kafkaJS: { ...common, fromBeginning, autoCommit },
+            // This overrides a `latest` among the client's own settings, which would skip jobs.
+            'auto.offset.reset': 'earliest',
             'js.consumer.max.batch.size': CONFLUENT_BATCH_RECORDS,
         };
     const consumer = kafka.consumer(config);
     let assigned = [];
+    let hasLeft = false;
     let joining;
     const admin = usesKafkajs
         ? Object(kafka).admin({ retry: { retries: 2 } })
         : undefined;
     async function storedOffsets(partitions) {
-        if (admin)
-            return (await admin.fetchOffsets({ groupId: group, topics: [topic] }))[0].partitions;
         const wanted = partitions.map((partition) => ({ topic, partition }));
-        return consumer.committed(wanted, sessionTimeoutMs);
+        if (!admin)
+            return consumer.committed(wanted, sessionTimeoutMs);
+        try {
+            return (await admin.fetchOffsets({ groupId: group, topics: [topic] }))[0].partitions;
+        }
+        finally {
+            // The call is several requests, and each connects again if it must.
+            if (hasLeft)
+                await admin.disconnect();
+        }
     }
     /** kafkajs shares out the leader's topic among all members, whatever topics they have asked for. */
     async function reportOtherTopics() {
@@ -332,22 +344,18 @@ function memberOf(kafka, { topic, group, sessionTimeoutMs, report }) {
             }
             joining = consumer.run({ eachBatch, ...(usesKafkajs && { autoCommit }) }).catch(onFailure);
         },
-        owns: (partition) => usesKafkajs
-            ? assigned.includes(partition)
-            : consumer.assignment().some((one) => one.partition === partition),
+        assigned: () => (usesKafkajs ? assigned : consumer.assignment().map((one) => one.partition)),
         setPaused: (partition, isPaused) => void consumer[isPaused ? 'pause' : 'resume']([{ topic, partitions: [partition] }]),
         commit: (offsets) => consumer.commitOffsets(offsets.map((one) => ({ topic, ...one, metadata: COMMIT_MARK }))),
-        async withoutOffset(partitions) {
+        async withOffset(partitions) {
             const known = (await storedOffsets(partitions)).filter(({ offset, metadata }) => Number(offset ?? -1) >= 0 || metadata === COMMIT_MARK);
-            const kept = new Set(known.map(({ partition }) => partition));
-            return partitions.filter((partition) => !kept.has(partition));
+            return new Set(known.map(({ partition }) => partition));
         },
-        // If that record is gone, both clients go on from the oldest.
-        rewind: (partition) => consumer.seek({ topic, partition, offset: '0' }),
         async leave() {
             // kafkajs leaves only a group that it has finished joining. Otherwise the member would keep
             // its partitions until its session times out.
             await joining;
+            hasLeft = true;
             await Promise.all([consumer.disconnect(), admin?.disconnect()]);
         },
     };
@@ -365,13 +373,12 @@ class Partition {
     #unsettled;
     #bytes;
     #lastOffset;
-    constructor(ending, { offset }) {
+    constructor(ending) {
         this.isPaused = false;
         /** The size of each record that is not settled, by its offset. The earliest comes first. */
         this.#unsettled = new Map();
         this.#bytes = 0;
         this.#lastOffset = '-1';
-        this.firstOffset = offset;
         this.released = controllerUnder(ending);
     }
     /**
@@ -395,6 +402,10 @@ class Partition {
     get committable() {
         const [first] = this.#unsettled.keys();
         return first ?? String(BigInt(this.#lastOffset) + 1n);
+    }
+    /** Whether there is an offset to commit, or a position from which fetching is to resume. */
+    get isUnderWay() {
+        return this.isPaused || this.committable !== this.committed;
     }
     get shouldPause() {
         const share = Math.max(this.#unsettled.size / MOST_RECORDS, this.#bytes / MOST_BYTES);
@@ -424,8 +435,8 @@ class Session {
     #parts;
     #ending;
     #partitions = new Map();
-    /** The partitions that were read again from their start, each with the records held till then. */
-    #rewound = new Map();
+    /** For each assigned partition, whether the group is known to have had an offset in it. */
+    #hadOffset = new Map();
     #fault;
     constructor(parts) {
         this.#parts = parts;
@@ -469,7 +480,7 @@ class Session {
     #receive({ partition: partitionId, messages }) {
         const { topic, lanes, member } = this.#parts;
         // A batch of a partition that is no longer ours could overtake the records that we gave up.
-        if (messages.length === 0 || !member.owns(partitionId))
+        if (messages.length === 0 || !member.assigned().includes(partitionId))
             return;
         if (this.#partitions.get(partitionId)?.isFollowedBy(messages[0]) === false) {
             // While the session is ending, keep the old state, so that the running records can still be
@@ -478,7 +489,7 @@ class Session {
                 return;
             this.#release(partitionId);
         }
-        const partition = this.#partitions.get(partitionId) ?? new Partition(this.#ending.signal, messages[0]);
+        const partition = this.#partitions.get(partitionId) ?? new Partition(this.#ending.signal);
         this.#partitions.set(partitionId, partition);
         for (const record of messages) {
             const { key, value, offset } = record;
@@ -520,43 +531,34 @@ class Session {
     }
     /**
      * Kafka forgets a group's offsets when their topic is deleted. If one of that name is made again,
-     * the old topic's offsets would skip its first records, so they are neither read from nor
-     * committed.
+     * the old topic's offsets would skip its first records. So the session ends before it commits
+     * them, and the next one starts at the oldest record.
      */
-    async #rewindWhereOffsetsAreGone() {
-        const atStake = [...this.#partitions].filter(([id, held]) => held.committed === undefined
-            ? held.firstOffset !== '0' && !this.#rewound.has(id)
-            : held.isPaused || held.committable !== held.committed);
-        if (atStake.length === 0)
+    async #throwIfOffsetsAreGone(assigned) {
+        const { member, topic } = this.#parts;
+        const hadOffset = this.#hadOffset;
+        const toRead = assigned.filter((id) => !hadOffset.has(id) || (hadOffset.get(id) && this.#partitions.get(id)?.isUnderWay));
+        if (toRead.length === 0)
             return;
-        const asking = this.#parts.member.withoutOffset(atStake.map(([id]) => id));
-        for (const partitionId of await this.#withinTimeout(asking))
-            this.#rewind(partitionId);
-    }
-    #rewind(partitionId) {
-        const { member, topic, report } = this.#parts;
-        const held = this.#partitions.get(partitionId);
-        if (member.owns(partitionId))
-            member.rewind(partitionId);
-        // The records that are held still run, since they may be nowhere else. One lot is the most.
-        this.#rewound.get(partitionId)?.released.abort();
-        this.#rewound.set(partitionId, held);
-        this.#updatePause(partitionId, false);
-        this.#partitions.delete(partitionId);
-        // A new group has no offset either. Its records will come again, and nothing is wrong.
-        if (held.committed === undefined)
-            held.released.abort();
-        else {
-            const loss = `Kafka has dropped this group's offset in partition ${partitionId} of "${topic}"`;
-            report(new Error(`${loss}, as it does with a deleted topic. It is read from its oldest record.`));
+        const stored = await this.#withinTimeout(member.withOffset(toRead));
+        const gone = toRead.find((id) => hadOffset.get(id) && !stored.has(id));
+        if (gone !== undefined) {
+            const loss = `Kafka has dropped this group's offset in partition ${gone} of "${topic}"`;
+            throw new Error(`${loss}, as it does with a deleted topic. It is read from its oldest record.`);
         }
+        for (const id of toRead)
+            hadOffset.set(id, stored.has(id));
     }
     async #commit() {
         const { member } = this.#parts;
-        for (const partitionId of this.#partitions.keys())
-            if (!member.owns(partitionId))
-                this.#release(partitionId);
-        await this.#rewindWhereOffsetsAreGone();
+        const assigned = member.assigned();
+        for (const id of [...this.#partitions.keys(), ...this.#hadOffset.keys()]) {
+            if (assigned.includes(id))
+                continue;
+            this.#release(id);
+            this.#hadOffset.delete(id);
+        }
+        await this.#throwIfOffsetsAreGone(assigned);
         const moved = [...this.#partitions]
             .map(([partitionId, held]) => ({ held, partition: partitionId, offset: held.committable }))
             .filter(({ held, offset }) => offset !== held.committed);
@@ -564,8 +566,10 @@ class Session {
             return;
         try {
             await this.#withinTimeout(member.commit(moved.map(({ held, ...offset }) => offset)));
-            for (const { held, offset } of moved)
+            for (const { held, partition, offset } of moved) {
                 held.committed = offset;
+                this.#hadOffset.set(partition, true);
+            }
         }
         catch (error) {
             if (!REBALANCE_CODES.includes(errorCodeOf(error)))

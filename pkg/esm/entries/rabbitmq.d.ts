@@ -52,7 +52,7 @@ interface RabbitmqWorkerOptions extends WorkerOptions {
      */
     readonly retryConnection?: AmqpConnection | undefined;
 }
-/** Feeds a RabbitMQ queue to a consumer. Rejects if there is no such queue. */
+/** Feeds a RabbitMQ queue to a consumer. Rejects if there is no such queue, or if it is a stream. */
 declare function rabbitmqWorker(connection: AmqpConnection, options: RabbitmqWorkerOptions): Promise<Worker>;
 
 export { Worker, rabbitmqTransport, rabbitmqWorker };

@@ -1,5 +1,5 @@
 import { tryDecodeForConsume, anyEnvelope, optionalType, refuseUnknown, wholeNumber } from '../shared/boundary.js';
-import { carriedIn, withoutCarried, lacksCredentials, warnOfSetting, deliveriesFor, throwWithoutToken, workerSettings, ConcurrencyGate, Supervisor, splitTiming, serverOf, orderingKeyOf, onlyReceipt, bodySizeOf, asManyAsFit, unconfiguredClient, bodyTextOf, TransportError, headersOf, codeOfRefusal, Extensions } from '../shared/transport.js';
+import { carriedIn, withoutCarried, lacksCredentials, warnOfSetting, deliveriesFor, throwWithoutToken, workerSettings, ConcurrencyGate, Supervisor, splitTiming, sendAllThatPass, onlyReceipt, serverOf, orderingKeyOf, bodyTextOf, TransportError, bodySizeOf, asManyAsFit, unconfiguredClient, codeOfRefusal, headersOf, Extensions } from '../shared/transport.js';
 import { GetQueueAttributesCommand, ReceiveMessageCommand, SendMessageBatchCommand, ChangeMessageVisibilityCommand, DeleteMessageCommand } from '@aws-sdk/client-sqs';
 import { abortAtDeadline } from '../shared/basics.js';
 
@@ -17,6 +17,7 @@ function readMessage(message, queueName, unwrapSns = false) {
         system: 'aws_sqs',
         destination: queueName,
         messageId: message.id,
+        hasUniqueId: true,
         enqueuedAt: Number(SentTimestamp) || undefined,
         traceContext: withoutCarried(headers),
         type: headers.type,
@@ -286,22 +287,6 @@ function sqsTransport(client, options) {
             return refusal(queue, failed?.Code ?? 'no result', { isSendersFault: failed?.SenderFault });
         });
     }
-    const send = (message) => sendBatch([message]).then(onlyReceipt);
-    /** One bad message may make SQS refuse a whole batch. Sending each alone lets the others through. */
-    async function sendAllThatPass(messages) {
-        try {
-            return await sendBatch(messages);
-        }
-        catch (error) {
-            const { retryable = true, blamesMessage } = error;
-            if (retryable || blamesMessage === false || messages.length === 1)
-                throw error;
-            const results = [];
-            for (const message of messages)
-                results.push(await send(message).catch((error) => error));
-            return results;
-        }
-    }
     return {
         system: 'aws_sqs',
         groupOf: (message) => queue.isFifo ? (message.native?.MessageGroupId ?? message.groupId) : orderingKeyOf(message),
@@ -319,8 +304,8 @@ function sqsTransport(client, options) {
             };
         },
         sizeOf: (message) => sizeOf(fitted(message, maxBytes)),
-        send,
-        sendBatch: sendAllThatPass,
+        send: (message) => sendBatch([message]).then(onlyReceipt),
+        sendBatch: (messages) => sendAllThatPass(messages, sendBatch),
     };
 }
 /**

@@ -38,7 +38,7 @@ function retryAfterMs(value, now = Date.now()) {
     if (/^\d+(\.\d+)?$/.test(text)) {
         return Math.min(Math.ceil(Number(text) * 1000), Number.MAX_SAFE_INTEGER);
     }
-    const time = parseHttpDate(text, now);
+    const time = value instanceof Date ? value.getTime() || undefined : parseHttpDate(text, now);
     return time === undefined ? undefined : Math.max(0, time - now);
 }
 function parseHttpDate(text, now) {
@@ -95,7 +95,7 @@ shareAcrossCopies(SnoozeError, 'SnoozeError');
 /** A negative delay counts as 0, since it may be computed from a time that has just passed. */
 function checkedDelay(delayMs) {
     if (typeof delayMs !== 'number' || !(delayMs <= LONGEST_SPAN_MS)) {
-        throw new TypeError('delayMs must be a number of milliseconds.');
+        throw new TypeError('delayMs must be a number of milliseconds, and at most a century.');
     }
     return Math.max(0, Math.ceil(delayMs));
 }
@@ -383,32 +383,6 @@ function contextOf(values) {
     return { getValue: (key) => values.get(key), setValue, deleteValue: setValue };
 }
 
-function checkTransaction(transaction, what) {
-    // TypeORM's objects have a `query` method too, but its result has a different form.
-    const isTypeorm = 'createQueryBuilder' in Object(transaction) || 'manager' in Object(transaction);
-    if (typeof transaction?.query === 'function' && !isTypeorm)
-        return;
-    throw new TypeError(`${what} must be a pg client, or an ORM's transaction wrapped as in fromPrisma(tx).`);
-}
-/** A property and not a WeakMap, since the producer may come from another copy of the package. */
-const PUBLISHES = '~publishes';
-/**
- * Runs `work`, and then waits for the publishes that it has left running in `transaction`. One
- * that is not awaited would otherwise come after the commit, and its message would be lost.
- */
-async function withPublishes(transaction, work) {
-    const running = new Set();
-    const value = await work(Object.defineProperty(transaction, PUBLISHES, { value: running }));
-    while (running.size > 0)
-        await Promise.all(running);
-    return value;
-}
-/** Makes a transaction of `withPublishes` wait for this publish. */
-function awaitedBy(transaction, publish) {
-    const running = transaction && Object(transaction)[PUBLISHES];
-    return running?.add(publish) ? publish.finally(() => running.delete(publish)) : publish;
-}
-
 /** Limits how many tasks run at once. The other tasks wait, first come first served. */
 class Semaphore {
     #waiting = new Waiters();
@@ -448,6 +422,32 @@ class Semaphore {
             const stopListening = signal && onAbort(signal, giveUp);
         });
     }
+}
+
+function checkTransaction(transaction, what) {
+    // TypeORM's objects have a `query` method too, but its result has a different form.
+    const isTypeorm = 'createQueryBuilder' in Object(transaction) || 'manager' in Object(transaction);
+    if (typeof transaction?.query === 'function' && !isTypeorm)
+        return;
+    throw new TypeError(`${what} must be a pg client, or an ORM's transaction wrapped as in fromPrisma(tx).`);
+}
+/** A property and not a WeakMap, since the producer may come from another copy of the package. */
+const PUBLISHES = '~publishes';
+/**
+ * Runs `work`, and then waits for the publishes that it has left running in `transaction`. One
+ * that is not awaited would otherwise come after the commit, and its message would be lost.
+ */
+async function withPublishes(transaction, work) {
+    const running = new Set();
+    const value = await work(Object.defineProperty(transaction, PUBLISHES, { value: running }));
+    while (running.size > 0)
+        await Promise.all(running);
+    return value;
+}
+/** Makes a transaction of `withPublishes` wait for this publish. */
+function awaitedBy(transaction, publish) {
+    const running = transaction && Object(transaction)[PUBLISHES];
+    return running?.add(publish) ? publish.finally(() => running.delete(publish)) : publish;
 }
 
 function maskedPathsOf(error) {

@@ -1,8 +1,8 @@
 import { optionalObject, refuseUnknown, checkName, hasWholeKey, bindingOf, decodeForConsume, anyPayload, decodeJob, unwrapEnvelope, keyFields, subjectField, shareAcrossCopies, systemClock, sleep, tagOf, anyJson, encodeForPublish, optionalType, wholeNumber, tryDecodeForConsume, checkStore, optionalFunction, bytesOf as bytesOf$1, checkEnvelope, spanMs } from './boundary.js';
 import { extended, sha256, jobKey, contentHashOfRefused, subjectHash, tombstoneOf, StoreError, checkedSubjectHash, stepKey, ownersOf, TerminalError, LeaseLostError, backoffMs, letterHash } from './basics.js';
 import { isDeepStrictEqual } from 'node:util';
-import { isDate, isUint8Array, isMap, isSet } from 'node:util/types';
-import { sizeFor, TransportError, Sender, DEFAULT_SEND_POLICY, reporter, Batcher, beyondLimits, PULSE_MS } from './transport.js';
+import { isDate, isNativeError, isMap, isSet, isBoxedPrimitive } from 'node:util/types';
+import { sizeFor, TransportError, Sender, DEFAULT_SEND_POLICY, reporter, Batcher, beyondLimits, concernsEveryMessage, PULSE_MS } from './transport.js';
 import { isUtf8 } from 'node:buffer';
 import { open } from 'node:fs/promises';
 import { randomUUID } from 'node:crypto';
@@ -131,12 +131,14 @@ const isAnonymous = (publishId) => publishId?.startsWith(ANONYMOUS);
  * message id, as BullMQ does once a job is removed.
  */
 function publishIdOf(delivery) {
-    const { publishId, messageId, enqueuedAt, destination } = delivery;
+    const { publishId, messageId, enqueuedAt, destination, control } = delivery;
     if (publishId)
         return String(publishId);
     if ((messageId ?? '') === '')
         return undefined;
-    return sha256(JSON.stringify([destination, messageId, Number(enqueuedAt)]));
+    if (delivery.hasUniqueId)
+        return String(messageId);
+    return sha256(control?.identity ?? JSON.stringify([destination, messageId, Number(enqueuedAt)]));
 }
 function isKeyless({ key }, { idempotencyKey }) {
     return !key && !idempotencyKey;
@@ -727,8 +729,9 @@ function claimExisting(known, job, command, now) {
         isSameMessage: isSameMessage(job, command),
     };
     const isFree = state !== 'running' || (command.takesOver && !mayStillRun(known, job, command, now));
-    // A snoozed message that comes back early was released on purpose, as by BullMQ's `promote`.
-    const isDue = job.dueAt <= now || (wasSnoozed(job) && unavailable.isSameMessage);
+    // A copy must not shorten the wait. But the very message that was delayed has most likely been
+    // released on purpose, as by BullMQ's `promote`.
+    const isDue = job.dueAt <= now || (state === 'waiting' && unavailable.isSameMessage);
     if (!isDue || !isFree)
         return { answer: unavailable };
     return { ...takeOver(job, command, now), ifLocked: unavailable };
@@ -981,18 +984,21 @@ function beginStep(known, command) {
     if (step?.finishedAt !== undefined) {
         return { answer: { found: 'done', result: bytesOf(step.result) }, change: confirm(job) };
     }
-    if (step?.openCalls.includes(call.id))
-        return { answer: GO, change: confirm(job) };
-    let opened = { name: call.step, openCalls: [call.id], startedAt: NOW };
-    if (step && isUncertain(step)) {
-        if (known.now === undefined)
-            return { needs: {} };
-        const mayRepeat = retryWithinMs > 0 && known.now < step.startedAt + retryWithinMs;
-        if (!mayRepeat)
-            return { answer: { found: 'uncertain' } };
-        opened = { ...step, openCalls: [...step.openCalls, call.id] };
+    // The client sends a call again after losing its reply.
+    const isResent = step?.openCalls.includes(call.id);
+    const opening = (opened) => isResent ? confirm(job) : { job: revise(job, {}), step: opened };
+    if (!step?.openCalls.some((id) => id !== call.id)) {
+        const first = { name: call.step, openCalls: [call.id], startedAt: NOW };
+        return { answer: GO, change: opening(first) };
     }
-    return { answer: GO, change: { job: revise(job, {}), step: opened } };
+    if (known.now === undefined)
+        return { needs: {} };
+    const repeatableMs = step.startedAt + retryWithinMs - known.now;
+    const mayRepeat = retryWithinMs > 0 && repeatableMs > 0;
+    if (!mayRepeat && !isResent)
+        return { answer: { found: 'uncertain' } };
+    const change = opening({ ...step, openCalls: [...step.openCalls, call.id] });
+    return { answer: { found: 'go', repeatableMs }, change };
 }
 /**
  * Records a call's result, or that the call had no effect. This needs no lease, because the fact is
@@ -1408,7 +1414,10 @@ async function inChunks(items, work, size = 64) {
 const LEFT_OUT = Symbol('left out');
 /** No object starts deeper than this, so that the JSON and its tags keep to the wire's limit. */
 const DEEPEST = 59;
-const tagged = (type, value) => ({ $: type, value });
+const tagged = (type, value) => ({
+    $: type,
+    value,
+});
 /** Returns the JSON of a value that is not an object, or `LEFT_OUT`. */
 function taggedScalar(value) {
     if (value === undefined)
@@ -1422,6 +1431,31 @@ function taggedScalar(value) {
         return value.isWellFormed() ? value : tagged('String', JSON.stringify(value));
     return typeof value === 'boolean' || value === null ? value : LEFT_OUT;
 }
+const VIEWS = {
+    Int8Array,
+    Uint8Array,
+    Uint8ClampedArray,
+    Int16Array,
+    Uint16Array,
+    Int32Array,
+    Uint32Array,
+    BigInt64Array,
+    BigUint64Array,
+    Float32Array,
+    Float64Array,
+};
+const isView = (type) => type in VIEWS;
+/** Returns the JSON of a Buffer, an ArrayBuffer or a typed array, and otherwise undefined. */
+function taggedBytes(value, type) {
+    if (type === 'ArrayBuffer')
+        return tagged(type, Buffer.from(value).toString('base64'));
+    if (!ArrayBuffer.isView(value) || !isView(type))
+        return undefined;
+    const base64 = Buffer.from(value.buffer, value.byteOffset, value.byteLength).toString('base64');
+    return tagged(Buffer.isBuffer(value) ? 'Buffer' : type, base64);
+}
+/** The bytes are copied, because a small Buffer shares its memory with others. */
+const arrayBufferOf = (base64) => new Uint8Array(Buffer.from(base64, 'base64')).buffer;
 const FROM_CONTENT = {
     undefined: () => undefined,
     BigInt,
@@ -1432,7 +1466,7 @@ const FROM_CONTENT = {
     Map: (entries) => new Map(entries),
     Set: (items) => new Set(items),
     Buffer: (base64) => Buffer.from(base64, 'base64'),
-    Uint8Array: (base64) => new Uint8Array(Buffer.from(base64, 'base64')),
+    ArrayBuffer: arrayBufferOf,
 };
 function untag(json) {
     if (typeof json !== 'object' || json === null)
@@ -1442,6 +1476,8 @@ function untag(json) {
     if (!('$' in json))
         return mapValues(json, untag);
     const { $: type, value } = json;
+    if (isView(type))
+        return Reflect.construct(VIEWS[type], [arrayBufferOf(value)]);
     return FROM_CONTENT[type](untag(value));
 }
 function mapValues(object, change) {
@@ -1471,6 +1507,12 @@ function isSentRequest(name, member, fromToJson) {
         'transformRequest' in request ||
         Object.values(request).some((option) => typeof option === 'function'));
 }
+/** An error's other texts and its objects may quote a URL, a command or a client's options. */
+function safeFieldsOf(error) {
+    const { name, code } = error;
+    const fields = Object.entries(error).filter(([, it]) => /^(number|boolean)$/.test(typeof it));
+    return { name, ...(typeof code === 'string' && { code }), ...Object.fromEntries(fields) };
+}
 
 // Reads a value once, into a graph of the parts that can be recorded. Entities of an ORM refer to
 // each other, so a result is not always a tree.
@@ -1498,7 +1540,7 @@ class Vertex {
         this.distance = distance;
     }
 }
-/** Calls `onLoss` for each part that it leaves out. */
+/** Calls `onLoss` for each part that it leaves out, or that loses its type. */
 function graphOf(value, onLoss) {
     const parts = new Map();
     const unread = [];
@@ -1529,11 +1571,11 @@ function graphOf(value, onLoss) {
             return LEFT_OUT;
         if (isDate(source))
             return tagged('Date', taggedScalar(source.getTime()));
-        if (Buffer.isBuffer(source))
-            return tagged('Buffer', source.toString('base64'));
-        if (isUint8Array(source))
-            return tagged('Uint8Array', Buffer.from(source).toString('base64'));
         if (typeOf(source) === 'Object') {
+            const tag = tagOf(source);
+            const bytes = taggedBytes(source, tag);
+            if (bytes)
+                return bytes;
             const { toJSON } = source;
             if (typeof toJSON === 'function') {
                 const json = made(toJSON.call(source), distance);
@@ -1544,8 +1586,15 @@ function graphOf(value, onLoss) {
                     return vertexOf(json, distance, true);
                 return partOf(json, distance, toJsonCalls + 1);
             }
-            if (tagOf(source) !== 'Object' || (distance > 0 && isConnection(source)))
+            if (distance > 0 && isConnection(source))
                 return LEFT_OUT;
+            if (tag !== 'Object') {
+                onLoss();
+                if (isNativeError(source) || source instanceof Error)
+                    return vertexOf(safeFieldsOf(source), distance, false);
+                if (isOpaque(source))
+                    return LEFT_OUT;
+            }
         }
         return vertexOf(source, distance, toJsonCalls > 0);
     }
@@ -1595,6 +1644,10 @@ function graphOf(value, onLoss) {
     const vertices = unread.map(({ vertex }) => vertex);
     discountAcyclic(vertices);
     return { root, vertices };
+}
+/** Whether an object of a built-in or a tagged class has no fields that stand for its value. */
+function isOpaque(value) {
+    return 'then' in value || isBoxedPrimitive(value) || Object.keys(value).length === 0;
 }
 function typeOf(value) {
     return Array.isArray(value) ? 'Array' : isMap(value) ? 'Map' : isSet(value) ? 'Set' : 'Object';
@@ -2516,9 +2569,9 @@ async function redriveOne({ ledger, adapter }, letter, send, actor, sentBefore) 
         : [];
     if (!reopened || !body)
         return { reason: 'NO_LONGER_OPEN' };
-    const { resend, deliveries } = reopened.letter;
+    const { resend, deliveries, isCorrected } = reopened.letter;
     try {
-        await send(letter, { ...resend, body });
+        await send(letter, { ...resend, body, ...(isCorrected && { isCorrected }) });
     }
     catch (error) {
         // If the message did arrive, it finds its job dead-lettered, and its letter is still open.
@@ -2967,6 +3020,8 @@ class Relay {
     #turn;
     #sender;
     #report;
+    /** It is looked up at most once for each batch. */
+    #hasNewSizeLimit;
     constructor(parts, leaseMs, report) {
         this.stopping = new AbortController();
         const { name, transport, offloader, clock } = parts;
@@ -3020,6 +3075,7 @@ class Relay {
             return { id, message, subjectHashes };
         });
         const done = [];
+        this.#hasNewSizeLimit = undefined;
         try {
             // A refusal may be caused by the credentials or the queue, and would then apply to every
             // message. So a message is blamed only if the broker accepts another and then refuses this
@@ -3091,14 +3147,15 @@ class Relay {
         for (const one of failed)
             if (one[1].blamesMessage)
                 await this.#deadLetter(one, done);
-        const [, outage] = failed.find(([, error]) => error.retryable || error.blamesMessage === false) ?? [];
+        const outage = failed.map(([, error]) => error).find(concernsEveryMessage);
         if (outage)
             throw outage;
         return { hasAccepted, refused: failed.filter(([, error]) => !error.blamesMessage) };
     }
     async #deadLetter([{ id, message, subjectHashes }, error], done) {
         // The broker's size limit may have changed since it was read. The next batch goes by the new one.
-        if (await this.#sender.hasNewSizeLimit())
+        this.#hasNewSizeLimit ??= await this.#sender.hasNewSizeLimit();
+        if (this.#hasNewSizeLimit)
             throw error;
         const { body, type, jobKey, redriveOptions, publishedAt, publishId, deduplicationId } = message;
         const { groupId, hasDefaultGroup, hasCommonGroup } = message;
@@ -3835,12 +3892,12 @@ function pruneInTurn(adapter, clock) {
         return lock ? Math.min(lock.expiresAt.getTime() - clock.now(), PRUNE_EVERY_MS) : 0;
     };
 }
-async function shareOf(adapter, { names, prefix, except = [] }) {
+async function shareOf(adapter, { name, routes, except = [] }) {
     const { storedPulses } = await readPulses(adapter.pulses);
-    const own = new Set(names);
+    const own = new Set([name, ...(routes ?? [])]);
     // A name may look like a route's, but the consumer's pulses show that it is none.
-    const strangers = new Set(storedPulses.filter(({ router }) => router !== names[0]).map(({ consumer }) => consumer));
-    const wasRoute = (consumer) => prefix !== undefined && consumer.startsWith(prefix) && !strangers.has(consumer);
+    const strangers = new Set(storedPulses.filter(({ router }) => router !== name).map(({ consumer }) => consumer));
+    const wasRoute = (consumer) => routes !== undefined && consumer.startsWith(`${name}/`) && !strangers.has(consumer);
     const has = (consumer) => (own.has(consumer) || wasRoute(consumer)) && !except.includes(consumer);
     const others = storedPulses.filter(({ consumer }) => !has(consumer));
     return {
@@ -4112,4 +4169,4 @@ function storeOffload(store, options = {}) {
     return { '~offload': new Offloader(home, records, thresholdBytes) };
 }
 
-export { Batches, CAUSE_MEMBERS, CONDITIONS, CorrectionError, DEAD_LETTER_STATES, EVERY_OPEN, FAILURES_IN_A_ROW, JOBS_SEARCHED, KeyError, MAX_KEPT_BYTES, MOST_OVERDUE_SHOWN, OUTCOME_EVENTS, Offloader, StatusSheet, activityText, anonymousId, asLabel, asRecorded, auditEntryOf, bodyAsJson, causeOf, causeOfWaiting, checkRetention, compact, contentHashesOf, counted, createStore, decide, distance, duration, erasedJob, errorText, explanationOf, fromStored, groupsOf, hasCause, identifiersText, isConnection, isKeyless, isSelected, isSentRequest, isUnfinished, jobAt, keyOf, keyOfRefused, keyReadings, keyToCarry, kindOf, labelled, letterAt, messageBehind, notDeletedText, notSearchedText, occurrenceOf, offloadRecordsOf, offloaderOf, offloaderOfConsumer, offloading, ownActivity, ownNameIn, pathText, publishIdOf, runsAnonymously, selectionOf, skippedText, spelledKeyOf, spellingsAsIdentifier, stepAt, storeOffload, time, toStored, totalOf, utc, verdictOf };
+export { Batches, CAUSE_MEMBERS, CONDITIONS, CorrectionError, DEAD_LETTER_STATES, EVERY_OPEN, FAILURES_IN_A_ROW, JOBS_SEARCHED, KeyError, MAX_KEPT_BYTES, MOST_OVERDUE_SHOWN, OUTCOME_EVENTS, Offloader, StatusSheet, activityText, anonymousId, asLabel, asRecorded, auditEntryOf, bodyAsJson, causeOf, causeOfWaiting, checkRetention, compact, contentHashesOf, counted, createStore, decide, distance, duration, erasedJob, errorText, explanationOf, fromStored, groupsOf, hasCause, identifiersText, isKeyless, isSelected, isUnfinished, jobAt, keyOf, keyOfRefused, keyReadings, keyToCarry, kindOf, labelled, letterAt, messageBehind, notDeletedText, notSearchedText, occurrenceOf, offloadRecordsOf, offloaderOf, offloaderOfConsumer, offloading, ownActivity, ownNameIn, pathText, publishIdOf, runsAnonymously, selectionOf, skippedText, spelledKeyOf, spellingsAsIdentifier, stepAt, storeOffload, tag, time, toStored, totalOf, untag, utc, verdictOf };

@@ -51,6 +51,8 @@ interface OutgoingMessage<Native extends object = object> {
     readonly publishedAt?: number | undefined;
     /** From a redrive: the `redriveOptions` of the delivery that became the dead letter. */
     readonly redriveOptions?: BrokerOptions | undefined;
+    /** From a redrive: true if the body is an operator's correction. */
+    readonly isCorrected?: boolean | undefined;
     /** The message's subject, so that erasure can find a stored copy. Only an outbox is given it. */
     readonly subject?: string | number | undefined;
     /** Set if the body is a pointer to an offloaded message. It is the size of that message. */

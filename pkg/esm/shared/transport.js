@@ -1,6 +1,7 @@
 import { backoffMs, unlessAborted, withDeadline, extended, noteWorkerStart, WorkerStoppedError, Semaphore } from './basics.js';
 import { shareAcrossCopies, emitWarning, systemClock, sleep, wholeNumber, inBackground, refuseUnknown, optionalFunction, onAbort, Waiters, optionalObject } from './boundary.js';
 import { setMaxListeners, EventEmitter, once } from 'node:events';
+import { createHash } from 'node:crypto';
 import { isUtf8 } from 'node:buffer';
 
 /** Headers from `redriveOptions`, with the Buffers that JSON wrote as objects made Buffers again. */
@@ -349,6 +350,48 @@ class Batcher {
     }
 }
 
+/**
+ * Sends a batch as one request for each value of `partOf`, for a broker whose requests cannot mix
+ * those values. The requests run side by side.
+ */
+async function sendInParts(batch, partOf, sendPart) {
+    const parts = new Map();
+    for (const [index, message] of batch.entries()) {
+        const part = partOf(message);
+        if (!parts.get(part)?.push(index))
+            parts.set(part, [index]);
+    }
+    const results = [];
+    async function send(indexes) {
+        const sent = await sendPart(indexes.map((index) => batch[index]));
+        for (const [at, index] of indexes.entries())
+            results[index] = sent[at];
+    }
+    await Promise.all(Array.from(parts.values(), send));
+    return results;
+}
+/**
+ * Sends a batch to a broker that refuses it whole because of one bad message. Each message is then
+ * sent alone and in order, so that the others get through.
+ */
+async function sendAllThatPass(batch, sendTogether) {
+    try {
+        return await sendTogether(batch);
+    }
+    catch (error) {
+        const mayBeOneMessage = error instanceof TransportError && !concernsEveryMessage(error);
+        if (!mayBeOneMessage || batch.length === 1)
+            throw error;
+        const results = [];
+        for (const message of batch)
+            results.push(...(await sendTogether([message]).catch((error) => [error])));
+        return results;
+    }
+}
+function concernsEveryMessage({ retryable, blamesMessage }) {
+    return retryable || blamesMessage === false;
+}
+
 // A connection can stay open and carry nothing, as when a load balancer has dropped its state.
 // Broker clients wait on such a connection for minutes or for ever, and report no error.
 /** Splits a call's options into the timing options and the rest. */
@@ -649,25 +692,14 @@ function publishIdIn(deduplicationId) {
     return holdsOne ? deduplicationId.slice(0, deduplicationId.lastIndexOf('-')) : undefined;
 }
 
-/**
- * Sends a batch as one request for each value of `partOf`, for a broker whose requests cannot mix
- * those values. The requests run side by side.
- */
-async function sendInParts(batch, partOf, sendPart) {
-    const parts = new Map();
-    for (const [index, message] of batch.entries()) {
-        const part = partOf(message);
-        if (!parts.get(part)?.push(index))
-            parts.set(part, [index]);
-    }
-    const results = [];
-    async function send(indexes) {
-        const sent = await sendPart(indexes.map((index) => batch[index]));
-        for (const [at, index] of indexes.entries())
-            results[index] = sent[at];
-    }
-    await Promise.all(Array.from(parts.values(), send));
-    return results;
+// Stream processors and integration frameworks copy a message's headers to each message that they
+// make from it. Our ids would make all of those one job, so the ids are bound to their body.
+const BODY_MARK_HEADER = 'queue-contract-body';
+const markOf = (body) => createHash('sha256').update(body).digest('hex').slice(0, 16);
+/** Returns the headers, without this package's if those were written for another body. */
+function headersFor(body, headers) {
+    const mark = headers[BODY_MARK_HEADER];
+    return mark === undefined || mark === markOf(body) ? headers : withoutCarried(headers);
 }
 
 /** Enforces a worker's concurrency and rate limit, for a broker whose client does not. */
@@ -907,4 +939,4 @@ function codeOfRefusal(name, status, isSendersFault = false) {
     return isFinal ? 'BROKER_REJECTED' : 'BROKER_UNAVAILABLE';
 }
 
-export { Batcher, ConcurrencyGate, DEFAULT_SEND_POLICY, Extensions, Lanes, MESSAGE_ID_HEADER, PUBLISH_ID_HEADER, PULSE_MS, Sender, Supervisor, TransportError, Watchdog, answerOf, asManyAsFit, beyondLimits, bodySizeOf, bodyTextOf, carriedIn, checkDelay, codeOfRefusal, controllerUnder, deliveriesFor, headersOf, lacksCredentials, onlyReceipt, orderingKeyOf, ownDeduplicationId, publishIdIn, readAtMost, refusedWith, reporter, revivedHeaders, sendInParts, serverOf, sizeFor, splitTiming, throwWithoutToken, unconfiguredClient, warnOfSetting, warnOfUnsupported, withBody, withoutCarried, workerSettings };
+export { BODY_MARK_HEADER, Batcher, ConcurrencyGate, DEFAULT_SEND_POLICY, Extensions, Lanes, MESSAGE_ID_HEADER, PUBLISH_ID_HEADER, PULSE_MS, Sender, Supervisor, TransportError, Watchdog, answerOf, asManyAsFit, beyondLimits, bodySizeOf, bodyTextOf, carriedIn, checkDelay, codeOfRefusal, concernsEveryMessage, controllerUnder, deliveriesFor, headersFor, headersOf, lacksCredentials, markOf, onlyReceipt, orderingKeyOf, ownDeduplicationId, publishIdIn, readAtMost, refusedWith, reporter, revivedHeaders, sendAllThatPass, sendInParts, serverOf, sizeFor, splitTiming, throwWithoutToken, unconfiguredClient, warnOfSetting, warnOfUnsupported, withBody, withoutCarried, workerSettings };
