@@ -21,9 +21,12 @@ export async function redrivenBesideAnother(transport, start) {
     return outcome;
   }
   await start({ ...archive, process });
-  await start(createConsumer({ name: 'mailer', contract: weeklyDigest, store, handler }));
-  const seen = async () => (await store.deadLetters.list())[0]?.deliveries;
-  await until(async () => outcomes.length === 2 && (await seen()) > 0);
+  // A copy that came after the redrive would run the job, in place of the redriven message.
+  let copiesRefused = 0;
+  const onAudit = ({ event }) => event === 'dead-lettered' && copiesRefused++;
+  const mailer = { name: 'mailer', contract: weeklyDigest, store, handler, onAudit };
+  await start(createConsumer({ ...mailer, leaseMs: 2_000 }));
+  await until(() => outcomes.length === 2 && copiesRefused >= 2);
   await store.deadLetters.redrive({ consumer: 'mailer' }, { to: transport });
   await until(() => outcomes.length === 3 && natives.length === 2);
   return { outcomes, natives };
