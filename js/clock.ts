@@ -27,13 +27,22 @@ export const systemClock: Clock = {
   now: () => Date.now(),
   monotonic: () => performance.now(),
   setTimer(ms, callback, options) {
-    const timer = setTimeout(callback, Math.min(Math.max(Math.ceil(ms), 0), LONGEST_TIMER_MS));
+    if (ms > LONGEST_TIMER_MS) return setLongTimer(ms, callback, options);
+    const timer = setTimeout(callback, Math.max(Math.ceil(ms), 0));
     if (options?.isBackground) timer.unref();
     return () => clearTimeout(timer);
   },
   random: () => Math.random(),
   uuid: () => crypto.randomUUID(),
 };
+
+function setLongTimer(ms: number, callback: () => void, options?: TimerOptions): () => void {
+  const waitForRest = () => {
+    cancel = systemClock.setTimer(ms - LONGEST_TIMER_MS, callback, options);
+  };
+  let cancel = systemClock.setTimer(LONGEST_TIMER_MS, waitForRest, options);
+  return () => cancel();
+}
 
 /** The same clock, but its timers do not keep the process alive. */
 export const inBackground = (clock: Clock): Clock => ({

@@ -279,19 +279,44 @@ export function kafkaSuite(setup) {
       assert.equal(await broker.backlog(queue), 2);
     });
 
-    it('splits a batch that the topic is too small for, and refuses only a large record', async (t) => {
-      const configEntries = [{ name: 'max.message.bytes', value: '2000' }];
-      const { transport, start } = await setup(t, { queueOptions: { configEntries } });
-      const texts = numbered(40).with(25, `"${'x'.repeat(3_000)}"`);
-      const results = await transport.sendBatch(texts.map((it) => outgoing(it, { groupId: 'g' })));
+    const limitedTo = (bytes) => ({
+      queueOptions: { configEntries: [{ name: 'max.message.bytes', value: String(bytes) }] },
+    });
+    const textOf = (start, length) => JSON.stringify(String(start).padEnd(length, 'x'));
+
+    it('a batch that the topic is too small for is written once, in order, without its large record', async (t) => {
+      const { transport, start } = await setup(t, limitedTo(70_000));
+      const texts = numbered(2_000).map((it, at) => textOf(it, at % 500 === 250 ? 80_000 : 100));
+      const results = [];
+      for (let at = 0; at < texts.length; at += 500) {
+        const batch = texts.slice(at, at + 500).map((it) => outgoing(it, { groupId: 'g' }));
+        results.push(...(await transport.sendBatch(batch)));
+      }
       assert.deepEqual(
         results.map(({ code }) => code),
-        texts.map((_, at) => (at === 25 ? 'TOO_LARGE_FOR_BROKER' : undefined)),
+        texts.map(({ length }) => (length > 70_000 ? 'TOO_LARGE_FOR_BROKER' : undefined)),
       );
+      await transport.send(outgoing('"last"', { groupId: 'g' }));
       const consumer = scriptedConsumer();
       await start(consumer);
-      await until(() => consumer.texts().includes(texts[39]));
-      assert.deepEqual([...new Set(consumer.texts())], texts.toSpliced(25, 1));
+      await until(() => consumer.texts().includes('"last"'), 30_000);
+      assert.deepEqual(consumer.texts(), [...texts.filter((it) => it.length < 70_000), '"last"']);
+    });
+
+    it('records that are sent side by side are not refused for their size together', async (t) => {
+      const { broker, queue } = await setup(t, limitedTo(2_000));
+      const transport = broker.transport(queue, { maxBytes: 2_000 });
+      await Promise.all(numbered(100).map((it) => transport.send(outgoing(textOf(it, 500)))));
+      assert.equal(await broker.backlog(queue), 100);
+    });
+
+    it('a record of over a megabyte reaches a topic that takes it', async (t) => {
+      const { broker, queue, start } = await setup(t, limitedTo(3_000_000));
+      const text = textOf(1, 2_500_000);
+      await broker.transport(queue, { maxBytes: 3_000_000 }).send(outgoing(text));
+      const consumer = scriptedConsumer();
+      await start(consumer);
+      await until(() => consumer.texts().includes(text), 30_000);
     });
 
     it("a compacted topic takes only a key of the user's own", async (t) => {

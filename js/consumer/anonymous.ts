@@ -1,6 +1,6 @@
 import type { Clock } from '../clock.js';
+import { sha256 } from '../sha256.js';
 import { anonymousId } from '../store/job-key.js';
-import { sha256 } from '../store/keys.js';
 import type { Outcome } from '../transport/delivery.js';
 
 const MOST_BODIES = 10_000;

@@ -1,8 +1,8 @@
 import { backoffMs } from '../backoff.js';
 import { extended } from '../extended.js';
+import { sha256 } from '../sha256.js';
 import { auditEntryOf } from '../store/audit.js';
 import type { DeadLetterCommand, Lease, NoteCommand } from '../store/commands.js';
-import { sha256 } from '../store/keys.js';
 import { kindOf } from '../store/rules/kind.js';
 import type { DeferralReason, Outcome } from '../transport/delivery.js';
 import { explain, summarize } from './failure.js';

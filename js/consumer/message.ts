@@ -12,6 +12,7 @@ import {
   NO_IDENTITY,
 } from '../boundary/identity.js';
 import { type Contract, InvalidMessageError } from '../index.js';
+import { sha256 } from '../sha256.js';
 import { asLabel } from '../store/audit.js';
 import {
   type DeadLetterInput,
@@ -27,7 +28,7 @@ import {
   occurrenceOf,
   spelledKeyOf,
 } from '../store/job-key.js';
-import { contentHashOfRefused, letterHash, sha256, subjectHash } from '../store/keys.js';
+import { contentHashOfRefused, letterHash, subjectHash } from '../store/keys.js';
 import type { Delivery } from '../transport/delivery.js';
 import type { ConsumerSettings } from './options.js';
 

@@ -1,6 +1,7 @@
 import { backoffMs } from '../backoff.js';
 import { TerminalError } from '../errors.js';
-import { sha256, tombstoneOf } from '../store/keys.js';
+import { sha256 } from '../sha256.js';
+import { tombstoneOf } from '../store/keys.js';
 import { type Offloader, ownNameIn } from '../store/offloads.js';
 import type { Outcome } from '../transport/delivery.js';
 import { nameAndCodeOf } from './failure.js';

@@ -21,6 +21,8 @@ import type { PruneInTurn } from '../store/upkeep.js';
 import type { Delivery, RetryPolicy } from '../transport/delivery.js';
 import type { JobContext } from './context.js';
 
+export const DEFAULT_MAX_AGE_MS = 86_400_000;
+
 /** The options that a consumer and a router share. */
 export interface CommonOptions {
   /**
@@ -212,7 +214,7 @@ function retryPolicy(retry: AnyOptions['retry']): RetryPolicy {
     maxAttempts: wholeNumber(maxAttempts ?? 12, 'retry.maxAttempts', 1, 1e9),
     baseMs: spanMs(baseMs ?? 5_000, 'retry.baseMs', 0),
     maxMs: spanMs(maxMs ?? 900_000, 'retry.maxMs', 0),
-    maxAgeMs: spanMs(maxAgeMs ?? 86_400_000, 'retry.maxAgeMs', 1),
+    maxAgeMs: spanMs(maxAgeMs ?? DEFAULT_MAX_AGE_MS, 'retry.maxAgeMs', 1),
   });
 }
 

@@ -5,8 +5,9 @@ import { bindingOf } from '../boundary/contract/contract.js';
 import { hasWholeKey, type Identity } from '../boundary/identity.js';
 import type { Clock } from '../clock.js';
 import { type Contract, decodeForConsume } from '../index.js';
+import { sha256 } from '../sha256.js';
 import type { Delivery } from '../transport/delivery.js';
-import { jobKey, sha256 } from './keys.js';
+import { jobKey } from './keys.js';
 
 /** A consumer's `name` and `key` options. */
 export interface KeyRule {

@@ -1,19 +1,11 @@
 // These hashes are stored, and step keys are sent to providers: they must never change.
-import crypto from 'node:crypto';
 import { anyJson, anyPayload } from '../boundary/contract/built-in.js';
 import { type Contract, encodeForPublish, tryDecodeForConsume } from '../index.js';
+import { sha256 } from '../sha256.js';
 import type { OutgoingMessage } from '../transport/transport.js';
 
 /** The value of a contract's `subject` field, such as a customer's id. */
 export type Subject = string | number;
-
-/** In hexadecimal, as every key and hash of a store is. */
-export function sha256(bytes: Uint8Array | string): string {
-  // Node has `hash` from 20.12. It takes a third of the time.
-  return crypto.hash
-    ? crypto.hash('sha256', bytes)
-    : crypto.createHash('sha256').update(bytes).digest('hex');
-}
 
 /** Equal JSON values have the same hash, however they were spelled. */
 function canonicalHash(value: unknown): string {

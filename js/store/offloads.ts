@@ -4,7 +4,7 @@ import { anyJson } from '../boundary/contract/built-in.js';
 import { TerminalError } from '../errors.js';
 import { encodeForPublish, tryDecodeForConsume } from '../index.js';
 import { checkStore, wholeNumber } from '../options.js';
-import { sha256 } from './keys.js';
+import { sha256 } from '../sha256.js';
 
 /**
  * A place to keep messages that are too large for their broker, made by `s3Offload` or

@@ -2,7 +2,8 @@ import { anyJson } from '../boundary/contract/built-in.js';
 import { TerminalError } from '../errors.js';
 import { decodeForConsume, encodeForPublish } from '../index.js';
 import { optionalObject, refuseUnknown, spanMs } from '../options.js';
-import { checkedSubjectHash, type Subject, sha256 } from './keys.js';
+import { sha256 } from '../sha256.js';
+import { checkedSubjectHash, type Subject } from './keys.js';
 
 /** The argument of `store.payloads.put`. */
 export interface NewPayload {

@@ -6,6 +6,7 @@
 import { backoffMs } from '../backoff.js';
 import { type Clock, sleep } from '../clock.js';
 import { optionalFunction, optionalObject, refuseUnknown, wholeNumber } from '../options.js';
+import { sha256 } from '../sha256.js';
 import { Batcher } from '../transport/batcher.js';
 import { beyondLimits } from '../transport/limits.js';
 import { concernsEveryMessage } from '../transport/parts.js';
@@ -18,7 +19,7 @@ import {
 } from '../transport/transport.js';
 import { reporter } from '../transport/worker.js';
 import { asLabel } from './audit.js';
-import { letterHash, sha256 } from './keys.js';
+import { letterHash } from './keys.js';
 import { offloading } from './offloading-transport.js';
 import type { Offloader } from './offloads.js';
 import type { JobRecords, OutboxRecords, Turn } from './records.js';

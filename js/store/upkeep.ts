@@ -3,9 +3,9 @@
 import { anyJson } from '../boundary/contract/built-in.js';
 import type { Clock } from '../clock.js';
 import { encodeForPublish } from '../index.js';
+import { sha256 } from '../sha256.js';
 import type { StoreAdapter } from './adapter.js';
 import { Desk } from './desk.js';
-import { sha256 } from './keys.js';
 import { payloads } from './payloads.js';
 import { prune, type Retention, type Share, THIRTY_DAYS_MS } from './pruning.js';
 import { readPulses } from './pulses.js';

@@ -9,10 +9,11 @@ import {
 } from 'bullmq';
 import { textOfParsed } from '../../../boundary/parsed-body.js';
 import type { JobContext } from '../../../consumer/context.js';
+import { sha256 } from '../../../sha256.js';
 import type { Delivery, MessageControl } from '../../../transport/delivery.js';
 import { publishIdIn } from '../../../transport/own-id.js';
 import { carriedIn, withoutCarried } from '../../../transport/transport.js';
-import { hashOfData, type OriginalJob, originOf } from './redrive.js';
+import { type OriginalJob, originOf } from './redrive.js';
 
 /** A handler's `ctx` on BullMQ: the usual context, with BullMQ's own job and lock token. */
 export interface BullmqContext extends JobContext {
@@ -57,7 +58,7 @@ export class JobControl implements MessageControl {
       const text = textIfJson(data);
       await saving;
       this.savedBody = text;
-      this.origin.savedHash = hashOfData(JSON.parse(text ?? 'null'));
+      this.origin.savedHash = sha256(String(text));
     };
   }
 

@@ -2,7 +2,8 @@
 // place in a flow.
 import { isDeepStrictEqual } from 'node:util';
 import type { Job, JobsOptions, Queue } from 'bullmq';
-import { sha256 } from '../../../store/keys.js';
+import { textOfParsed } from '../../../boundary/parsed-body.js';
+import { sha256 } from '../../../sha256.js';
 import { TransportError } from '../../../transport/transport.js';
 import { clientsOf } from './connection.js';
 
@@ -46,8 +47,6 @@ export function originOf({ id, timestamp, priority, parent, opts }: Job): Origin
   };
 }
 
-export const hashOfData = (data: unknown) => sha256(String(JSON.stringify(data)));
-
 type Jobs = Partial<Pick<Queue, 'getJob'>>;
 
 export async function originalOf(
@@ -61,7 +60,7 @@ export async function originalOf(
 /** An operator who has edited a failed job means the new data to run, and not the letter's. */
 export function refuseIfEdited(job: Job, { savedHash }: OriginalJob, data: unknown): void {
   if (savedHash === undefined || isDeepStrictEqual(job.data, data)) return;
-  if (savedHash === hashOfData(job.data)) return;
+  if (savedHash === sha256(String(textOfParsed(job.data)))) return;
   const text = `The job ${job.id} has been edited in BullMQ since it failed. Choose its data with dead-letters correct.`;
   throw new TransportError('BROKER_REJECTED', text, { blamesMessage: true });
 }

@@ -6,7 +6,7 @@ import { systemClock } from '../../../clock.js';
 import { type JobContext, withSignal } from '../../../consumer/context.js';
 import { holds } from '../../../consumer/failure.js';
 import type { HandlerWithOptions } from '../../../consumer/handlers.js';
-import { checkTimeout } from '../../../consumer/options.js';
+import { checkTimeout, DEFAULT_MAX_AGE_MS } from '../../../consumer/options.js';
 import {
   is,
   RateLimitedError,
@@ -24,8 +24,6 @@ export type Processor = (job: Job, token?: string, signal?: AbortSignal) => Prom
 
 /** `Retry-After: 0` must not make a busy loop. */
 const SHORTEST_WAIT_MS = 1_000;
-/** A longer `Retry-After` fails the attempt, as it does with a record. It may be a timestamp. */
-const LONGEST_WAIT_MS = 86_400_000;
 
 export function unrecordedProcessor(
   type: string,
@@ -147,6 +145,7 @@ async function toBullmqError(
 function waitAskedBy(error: unknown): number | undefined {
   if (is(error, SnoozeError)) return error.delayMs;
   if (!is(error, RateLimitedError) || error.retryAfterMs === undefined) return undefined;
-  if (error.retryAfterMs > LONGEST_WAIT_MS) return undefined;
+  // A longer `Retry-After` fails the attempt, as it does with a record. It may be a timestamp.
+  if (error.retryAfterMs > DEFAULT_MAX_AGE_MS) return undefined;
   return Math.max(error.retryAfterMs, SHORTEST_WAIT_MS);
 }

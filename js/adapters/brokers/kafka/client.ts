@@ -56,6 +56,7 @@ export interface StoredOffset {
 
 /** The resource type of a topic in Kafka's protocol. */
 const TOPIC_RESOURCE = 2;
+const CONFLUENT_BATCH_BYTES = 65_536;
 
 export function checkKafka(kafka: Kafka): void {
   if (typeof kafka?.producer === 'function' && typeof kafka.consumer === 'function') return;
@@ -70,14 +71,31 @@ export const isKafkajs = (kafka: Kafka) => 'logger' in kafka;
  * A producer that waits for every in-sync replica, and does not create a topic whose name is
  * misspelled.
  */
-export function producerOf(kafka: Kafka): KafkaProducer {
-  const allowAutoTopicCreation = false;
-  // kafkajs waits for all in-sync replicas by default. It gets few retries, because this package's
-  // producer retries a failed send itself.
-  const config = isKafkajs(kafka)
-    ? { allowAutoTopicCreation, retry: { retries: 2 } }
-    : { kafkaJS: { allowAutoTopicCreation, acks: -1, idempotent: true }, 'linger.ms': 0 };
+export function producerOf(kafka: Kafka, maxBytes: number): KafkaProducer {
+  const config = isKafkajs(kafka) ? KAFKAJS_PRODUCER : confluentProducerConfig(maxBytes);
   return kafka.producer(config as never) as KafkaProducer;
+}
+
+/**
+ * kafkajs waits for all in-sync replicas by default. It gets few retries, because this package's
+ * producer retries a failed send itself.
+ */
+const KAFKAJS_PRODUCER = { allowAutoTopicCreation: false, retry: { retries: 2 } };
+
+/**
+ * librdkafka makes its own batches. When it gives one up it goes on with the next, whose records
+ * would overtake the others of their keys. So it is left no reason to give one up: it retries until
+ * `brokerTimeoutMs` ends the connection, and its batches are small enough for any usual topic.
+ */
+function confluentProducerConfig(maxBytes: number): object {
+  return {
+    kafkaJS: { allowAutoTopicCreation: false, acks: -1, idempotent: true },
+    retries: 2 ** 31 - 1,
+    'batch.size': Math.min(maxBytes, CONFLUENT_BATCH_BYTES),
+    'linger.ms': 0,
+    // `maxBytes` is the limit, so librdkafka's own is set as high as it goes.
+    'message.max.bytes': 1e9,
+  };
 }
 
 /**

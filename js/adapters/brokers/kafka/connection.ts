@@ -13,9 +13,9 @@ export class ProducerConnection {
   readonly #timing: Timing;
   readonly #calls = new Set<Promise<unknown>>();
 
-  constructor(kafka: Kafka, topic: string, timing: Timing) {
+  constructor(kafka: Kafka, topic: string, maxBytes: number, timing: Timing) {
     this.#timing = timing;
-    const producer = producerOf(kafka);
+    const producer = producerOf(kafka, maxBytes);
     this.#connected = producer
       .connect()
       .then(async () => ({ producer, isCompacted: await isCompacted(kafka, topic) }));

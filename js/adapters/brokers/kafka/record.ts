@@ -1,4 +1,5 @@
 // Converts an outgoing message to a Kafka record, and a consumed record to a delivery.
+import { sha256 } from '../../../sha256.js';
 import { publishIdOf } from '../../../store/job-key.js';
 import { BODY_MARK_HEADER, headersFor, markOf } from '../../../transport/body-mark.js';
 import type { Delivery } from '../../../transport/delivery.js';
@@ -60,12 +61,16 @@ export function partitionOf(message: KafkaOutgoing, topic: string): number | und
   return message.native?.partition ?? (original.topic === topic ? original.partition : undefined);
 }
 
-export function recordOf(message: KafkaOutgoing, topic: string): OutgoingRecord {
+export function recordOf(
+  message: KafkaOutgoing,
+  topic: string,
+  mark = markOf(sha256(message.body)),
+): OutgoingRecord {
   const { body, deduplicationId, type, native } = message;
   const partition = partitionOf(message, topic);
   const defaultHeaders = {
     [MESSAGE_ID_HEADER]: deduplicationId,
-    [BODY_MARK_HEADER]: markOf(body),
+    [BODY_MARK_HEADER]: mark,
     ...(type !== undefined && { type }),
   };
   return {

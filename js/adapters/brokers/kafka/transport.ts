@@ -1,8 +1,9 @@
 import { checkName, refuseUnknown, wholeNumber } from '../../../options.js';
+import { ANY_MARK } from '../../../transport/body-mark.js';
 import { type SendResults, sendInParts } from '../../../transport/parts.js';
 import { onlyReceipt, type Transport, TransportError } from '../../../transport/transport.js';
 import { type BrokerTimeoutOptions, splitTiming } from '../../../transport/watchdog.js';
-import { checkKafka, errorCodeOf, type Kafka, UNKNOWN_TOPIC } from './client.js';
+import { checkKafka, errorCodeOf, isKafkajs, type Kafka, UNKNOWN_TOPIC } from './client.js';
 import { type Connected, ProducerConnection } from './connection.js';
 import {
   chosenKeyOf,
@@ -54,6 +55,7 @@ export function kafkaTransport(kafka: Kafka, options: KafkaTransportOptions): Ka
   refuseUnknown(rest, 'kafkaTransport');
   checkName(topic, 'topic');
   wholeNumber(maxBytes, 'maxBytes', 1);
+  const write = isKafkajs(kafka) ? writeTogether : writeEach;
   let current: ProducerConnection | undefined;
   let isClosed = false;
 
@@ -65,14 +67,12 @@ export function kafkaTransport(kafka: Kafka, options: KafkaTransportOptions): Ka
 
   /** Sends messages that all name the same partition, or none. */
   async function sendTogether(messages: KafkaOutgoing[], isRepeat = false): Promise<SendResults> {
-    current ??= new ProducerConnection(kafka, topic, timing);
+    current ??= new ProducerConnection(kafka, topic, maxBytes, timing);
     const connection = current;
     try {
-      await connection.use((connected) => write(connected, topic, messages));
-      return messages.map(({ deduplicationId }) => ({ messageId: deduplicationId }));
+      return await connection.use((connected) => write(connected, topic, messages));
     } catch (cause) {
-      const code = errorCodeOf(cause);
-      if (TOO_LARGE.includes(code)) {
+      if (isTooLarge(cause)) {
         if (messages.length === 1) return [explain(cause, topic)];
         // The topic's limit applies to a whole batch, so each of these records may well fit.
         const half = messages.length >> 1;
@@ -82,7 +82,7 @@ export function kafkaTransport(kafka: Kafka, options: KafkaTransportOptions): Ka
       // The connection may have gone silent, its login may have been refused, or it may not know of
       // a new partition. So the next attempt gets a new one.
       void retire(connection);
-      if (code !== UNKNOWN_PARTITION) throw explain(cause, topic);
+      if (errorCodeOf(cause) !== UNKNOWN_PARTITION) throw explain(cause, topic);
       if (!isRepeat) return await sendTogether(messages, true);
       const text = `"${topic}" has no partition ${partitionOf(messages[0], topic)}.`;
       const refusal = new TransportError('BROKER_REJECTED', text, { cause, blamesMessage: true });
@@ -102,7 +102,7 @@ export function kafkaTransport(kafka: Kafka, options: KafkaTransportOptions): Ka
     destination: topic,
     limits: () => ({ maxBytes, maxBatchCount: 1_000, maxBatchBytes: maxBytes }),
     sizeOf(message) {
-      const { key, value, headers } = recordOf(message, topic);
+      const { key, value, headers } = recordOf(message, topic, ANY_MARK);
       const texts = [key, ...Object.entries(headers).flat(2)];
       const sizes = texts.map((text) => Buffer.byteLength(text ?? '') + HEADER_BYTES);
       return sizes.reduce((sum, size) => sum + size, value.length + RECORD_BYTES);
@@ -116,11 +116,11 @@ export function kafkaTransport(kafka: Kafka, options: KafkaTransportOptions): Ka
   };
 }
 
-async function write(
+async function writeTogether(
   { producer, isCompacted }: Connected,
   topic: string,
   messages: KafkaOutgoing[],
-): Promise<void> {
+): Promise<SendResults> {
   if (isCompacted && messages.some((message) => chosenKeyOf(message) === undefined)) {
     const text = `"${topic}" is compacted, so Kafka may delete a job when a later one has its key. Use another topic, or choose each key with native.key.`;
     throw new TransportError('BROKER_REJECTED', text, { blamesMessage: false });
@@ -131,16 +131,33 @@ async function write(
   if (records[0].partition !== undefined && written.length === 0) {
     throw Object.assign(new Error('Unknown partition.'), { code: UNKNOWN_PARTITION });
   }
+  return messages.map(receiptOf);
 }
+
+/**
+ * Confluent's client makes its own batches, and writes the rest of a send in which one record is
+ * too large. It tells which record that was only if each is given to it alone.
+ */
+function writeEach({ producer }: Connected, topic: string, messages: KafkaOutgoing[]) {
+  const write = (message: KafkaOutgoing) =>
+    producer.send({ topic, messages: [recordOf(message, topic)] }).then(
+      () => receiptOf(message),
+      (cause) => (isTooLarge(cause) ? explain(cause, topic) : Promise.reject(cause)),
+    );
+  return Promise.all(messages.map(write));
+}
+
+const receiptOf = ({ deduplicationId }: KafkaOutgoing) => ({ messageId: deduplicationId });
+
+const isTooLarge = (error: unknown) => TOO_LARGE.includes(errorCodeOf(error));
 
 function explain(cause: unknown, topic: string): TransportError {
   if (cause instanceof TransportError) return cause;
-  const code = errorCodeOf(cause);
-  if (TOO_LARGE.includes(code)) {
+  if (isTooLarge(cause)) {
     const text = `"${topic}" takes fewer bytes than this. Pass its max.message.bytes as maxBytes.`;
     return new TransportError('TOO_LARGE_FOR_BROKER', text, { cause });
   }
   const text = `Kafka has not confirmed a record for "${topic}": ${Object(cause).message}`;
-  const isRefused = REFUSED.includes(code);
+  const isRefused = REFUSED.includes(errorCodeOf(cause));
   return new TransportError(isRefused ? 'BROKER_REJECTED' : 'BROKER_UNAVAILABLE', text, { cause });
 }

@@ -1,6 +1,6 @@
 import { EventEmitter, once } from 'node:events';
 import { shareAcrossCopies } from '../../../brand.js';
-import { type Clock, LONGEST_TIMER_MS, systemClock } from '../../../clock.js';
+import { type Clock, systemClock } from '../../../clock.js';
 import { optionalObject, optionalType, refuseFunctions, refuseUnknown } from '../../../options.js';
 import type { Consumer, Outcome } from '../../../transport/delivery.js';
 import { beyondLimits, checkDelay } from '../../../transport/limits.js';
@@ -149,8 +149,7 @@ export class MemoryQueue implements MemoryTransport {
   }
 
   #after(ms: number, slot: Slot, act: () => void): void {
-    const next = ms > LONGEST_TIMER_MS ? () => this.#after(ms - LONGEST_TIMER_MS, slot, act) : act;
-    slot.cancelTimer = this.#clock.setTimer(ms, next, { isBackground: true });
+    slot.cancelTimer = this.#clock.setTimer(ms, act, { isBackground: true });
   }
 
   redeliver(id: string): void {

@@ -1,8 +1,8 @@
 import type { Message, Options, XDeath } from 'amqplib';
 import type { Clock } from '../../../clock.js';
 import { extended } from '../../../extended.js';
+import { sha256 } from '../../../sha256.js';
 import { anonymousId } from '../../../store/job-key.js';
-import { sha256 } from '../../../store/keys.js';
 import { BODY_MARK_HEADER, markOf } from '../../../transport/body-mark.js';
 import type { Delivery } from '../../../transport/delivery.js';
 import { asManyAsFit } from '../../../transport/limits.js';
@@ -26,12 +26,11 @@ export function identify(message: Message, clock: Clock): boolean {
   if (carriedIn(properties.headers).publishId) return false;
   const { timestamp, type } = properties;
   const messageId = properties.messageId ?? celeryTaskIn(properties)?.id;
+  const bodyHash = sha256(content);
   const id = messageId
-    ? sha256(
-        JSON.stringify([messageId, timestamp, type, firstRoutingKeyOf(message), sha256(content)]),
-      )
+    ? sha256(JSON.stringify([messageId, timestamp, type, firstRoutingKeyOf(message), bodyHash]))
     : anonymousId(clock);
-  const ours = { [PUBLISH_ID_HEADER]: id, [BODY_MARK_HEADER]: markOf(content) };
+  const ours = { [PUBLISH_ID_HEADER]: id, [BODY_MARK_HEADER]: markOf(bodyHash) };
   properties.headers = { ...properties.headers, ...ours };
   return !messageId;
 }

@@ -10,7 +10,10 @@ const NEVER_VALID = { 'x-max-length': -1 };
 const isServerNamed = (queue: string) => queue.startsWith('amq.');
 
 /** A refusal closes its channel, so each request has one of its own. */
-async function refusalOf(connection: AmqpConnection, ask: (on: Channel) => Promise<unknown>) {
+export async function refusalOf(
+  connection: AmqpConnection,
+  ask: (on: Channel) => Promise<unknown>,
+) {
   const channel = await connection.createChannel();
   channel.on('error', () => {});
   return ask(channel).then(() => channel.close().then(() => ''), String);

@@ -1,5 +1,6 @@
 import type { Options } from 'amqplib';
 import { optionalType, refuseUnknown } from '../../../options.js';
+import { sha256 } from '../../../sha256.js';
 import { BODY_MARK_HEADER, markOf } from '../../../transport/body-mark.js';
 import {
   headersOf,
@@ -69,7 +70,7 @@ export function rabbitmqTransport(
       { timestamp_in_ms: now },
       native?.headers,
     );
-    if (message.publishId || message.jobKey) headers[BODY_MARK_HEADER] = markOf(body);
+    if (message.publishId || message.jobKey) headers[BODY_MARK_HEADER] = markOf(sha256(body));
     const properties = Object.assign(defaults, original, native, { headers });
     await publisher.publish(
       queue && delayMs

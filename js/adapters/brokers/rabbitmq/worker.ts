@@ -18,7 +18,7 @@ import {
   siblingsOf,
 } from './connection.js';
 import { rebind } from './delay.js';
-import { isAutoDelete, isStream, lacksRightToDelay } from './probes.js';
+import { isAutoDelete, isStream, lacksRightToDelay, refusalOf } from './probes.js';
 import { AmqpPublisher } from './publisher.js';
 import { Subscription } from './subscription.js';
 
@@ -56,7 +56,7 @@ function maxRedeliveriesUnder(deliveryLimit: number): number {
   return deliveryLimit < 0 ? Infinity : deliveryLimit < LOW_DELIVERY_LIMIT ? 1 : 3;
 }
 
-/** Feeds a RabbitMQ queue to a consumer. Rejects if there is no such queue, or if it is a stream. */
+/** Feeds a RabbitMQ queue to a consumer. Rejects if the queue is missing, or is a stream. */
 export async function rabbitmqWorker(
   connection: AmqpConnection,
   options: RabbitmqWorkerOptions,
@@ -84,7 +84,8 @@ export async function rabbitmqWorker(
   const signal = supervisor.stopping;
 
   async function openChannel(): Promise<Channel> {
-    await restoreDelays();
+    // This is refused if no message was ever delayed, since the delay exchange is then missing.
+    await refusalOf(connection, (channel) => rebind(channel, queue));
     const channel = await connection.createChannel();
     // The event can be ignored until the subscription listens: a fault also rejects the call that
     // caused it.
@@ -93,19 +94,6 @@ export async function rabbitmqWorker(
     await channel.prefetch(Math.min(settings.concurrency, 65_535));
     if (signal.aborted) await channel.close();
     return channel;
-  }
-
-  /**
-   * If no message was ever delayed, the delay exchange does not exist. The binding then fails and
-   * closes its channel, so it has a channel of its own.
-   */
-  async function restoreDelays(): Promise<void> {
-    const channel = await connection.createChannel();
-    channel.on('error', () => {});
-    await rebind(channel, queue).then(
-      () => channel.close(),
-      () => {},
-    );
   }
 
   async function subscribe(): Promise<void> {

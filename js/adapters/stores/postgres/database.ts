@@ -1,6 +1,6 @@
 import { AsyncLocalStorage } from 'node:async_hooks';
 import { unlessAborted, withDeadline } from '../../../deadline.js';
-import { sha256 } from '../../../store/keys.js';
+import { sha256 } from '../../../sha256.js';
 import {
   type PostgresConnection,
   type PostgresDriver,

@@ -1,7 +1,7 @@
 // Applies migrations in one transaction, so that an interrupted run leaves the database as it was.
 import { sleep, systemClock } from '../../../clock.js';
+import { sha256 } from '../../../sha256.js';
 import type { MigrationProgress } from '../../../store/adapter.js';
-import { sha256 } from '../../../store/keys.js';
 import type { Database } from './database.js';
 import { LOCK_NOT_AVAILABLE } from './driver.js';
 import { MIGRATIONS, type Migration, refuseNewer } from './migrations.js';
