@@ -1,4 +1,4 @@
-// Apache's own broker, from Maven Central, as one process in KRaft mode.
+// Apache's own broker, from Maven Central, in KRaft mode. The first broker is the controller too.
 import { execFileSync } from 'node:child_process';
 import { existsSync, mkdirSync, renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
@@ -25,10 +25,10 @@ function installKafka() {
   if (!existsSync(JARS)) renameSync(staging, JARS);
 }
 
-const settingsFor = (port, controllerPort) => `
-process.roles=broker,controller
-node.id=1
-listeners=PLAINTEXT://127.0.0.1:${port},CONTROLLER://127.0.0.1:${controllerPort}
+const settingsFor = (id, controllerPort, listeners) => `
+process.roles=${id === 1 ? 'broker,controller' : 'broker'}
+node.id=${id}
+listeners=${listeners}${id === 1 ? `,CONTROLLER://127.0.0.1:${controllerPort}` : ''}
 controller.listener.names=CONTROLLER
 controller.quorum.voters=1@127.0.0.1:${controllerPort}
 log.dirs=data
@@ -41,11 +41,19 @@ broker.session.timeout.ms=3000
 broker.heartbeat.interval.ms=500
 `;
 
-export async function startKafka() {
+/** The user `service` has the password `secret`, and no right until a test grants one. */
+const WITH_LOGINS = `
+sasl.enabled.mechanisms=PLAIN
+listener.name.sasl_plaintext.plain.sasl.jaas.config=org.apache.kafka.common.security.plain.PlainLoginModule required user_service="secret";
+listener.security.protocol.map=PLAINTEXT:PLAINTEXT,SASL_PLAINTEXT:SASL_PLAINTEXT,CONTROLLER:PLAINTEXT
+authorizer.class.name=org.apache.kafka.metadata.authorizer.StandardAuthorizer
+super.users=User:ANONYMOUS
+`;
+
+async function startBroker(settings, port) {
   if (!existsSync(JARS)) installKafka();
-  const [port, controllerPort] = [await freePort(), await freePort()];
   const home = serverHome('kafka');
-  writeFileSync(join(home.folder, 'server.properties'), settingsFor(port, controllerPort));
+  writeFileSync(join(home.folder, 'server.properties'), settings);
   const java = ['-Xmx512m', '-XX:TieredStopAtLevel=1', '-XX:+UseSerialGC', '-cp', `${JARS}/*`];
   const format = ['format', '-t', 'MkU3OEVBNTcwNTJENDM2Qk', '-c', 'server.properties'];
   const options = { cwd: home.folder, stdio: 'pipe' };
@@ -55,4 +63,22 @@ export async function startKafka() {
     home.start('java', [...java, 'kafka.Kafka', 'server.properties'], {}, () => listensOn(port));
   await start();
   return { port, stop: home.stop, restart: () => home.kill().then(start) };
+}
+
+export async function startKafka() {
+  const [port, controllerPort] = [await freePort(), await freePort()];
+  return startBroker(settingsFor(1, controllerPort, `PLAINTEXT://127.0.0.1:${port}`), port);
+}
+
+/** Two brokers. Each takes anyone on its `port`, and asks for a login on its `loginPort`. */
+export async function startKafkaCluster() {
+  const controllerPort = await freePort();
+  const start = async (id) => {
+    const [port, loginPort] = [await freePort(), await freePort()];
+    const listeners = `PLAINTEXT://127.0.0.1:${port},SASL_PLAINTEXT://127.0.0.1:${loginPort}`;
+    const settings = settingsFor(id, controllerPort, listeners) + WITH_LOGINS;
+    return { ...(await startBroker(settings, port)), loginPort };
+  };
+  const brokers = await Promise.all([1, 2].map(start));
+  return { ...brokers[0], stop: () => Promise.all(brokers.map(({ stop }) => stop())) };
 }

@@ -14,8 +14,16 @@ export {
 export const skip = kafka.skip || skipWithoutConfluent;
 export const bypassesProxies = true;
 
-/** A client that other code shares may have this. */
-const UNHELPFUL = { 'auto.offset.reset': 'latest' };
+/** A client that other code shares may have these. */
+const UNHELPFUL = {
+  acks: 0,
+  'auto.commit.interval.ms': 100,
+  'auto.offset.reset': 'latest',
+  'enable.auto.commit': true,
+  'enable.idempotence': false,
+  'group.id': 'another-service',
+  'group.protocol': 'consumer',
+};
 
 export function connect(port, options) {
   const { Kafka, logLevel } = loadConfluent();

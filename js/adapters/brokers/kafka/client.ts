@@ -1,5 +1,6 @@
 // One interface over the two supported clients, kafkajs and Confluent's. They differ mainly in
 // where their settings go.
+import { confluentProducerConfig } from './confluent.js';
 
 /** `new Kafka(…)` of kafkajs, or `new KafkaJS.Kafka(…)` of @confluentinc/kafka-javascript. */
 export interface Kafka {
@@ -56,7 +57,6 @@ export interface StoredOffset {
 
 /** The resource type of a topic in Kafka's protocol. */
 const TOPIC_RESOURCE = 2;
-const CONFLUENT_BATCH_BYTES = 65_536;
 
 export function checkKafka(kafka: Kafka): void {
   if (typeof kafka?.producer === 'function' && typeof kafka.consumer === 'function') return;
@@ -77,26 +77,10 @@ export function producerOf(kafka: Kafka, maxBytes: number): KafkaProducer {
 }
 
 /**
- * kafkajs waits for all in-sync replicas by default. It gets few retries, because this package's
- * producer retries a failed send itself.
+ * kafkajs waits for all in-sync replicas by default. It must not retry: it would skip the brokers
+ * that have answered, and so confirm records whose leader has moved to one of them, unsent.
  */
-const KAFKAJS_PRODUCER = { allowAutoTopicCreation: false, retry: { retries: 2 } };
-
-/**
- * librdkafka makes its own batches. When it gives one up it goes on with the next, whose records
- * would overtake the others of their keys. So it is left no reason to give one up: it retries until
- * `brokerTimeoutMs` ends the connection, and its batches are small enough for any usual topic.
- */
-function confluentProducerConfig(maxBytes: number): object {
-  return {
-    kafkaJS: { allowAutoTopicCreation: false, acks: -1, idempotent: true },
-    retries: 2 ** 31 - 1,
-    'batch.size': Math.min(maxBytes, CONFLUENT_BATCH_BYTES),
-    'linger.ms': 0,
-    // `maxBytes` is the limit, so librdkafka's own is set as high as it goes.
-    'message.max.bytes': 1e9,
-  };
-}
+const KAFKAJS_PRODUCER = { allowAutoTopicCreation: false, retry: { retries: 0 } };
 
 /**
  * Whether Kafka keeps only the last record of each key in this topic. False if that cannot be
@@ -116,13 +100,4 @@ export async function isCompacted(kafka: Kafka, topic: string): Promise<boolean>
   } finally {
     await admin.disconnect();
   }
-}
-
-/** Kafka's code for an unknown topic, and librdkafka's own. */
-export const UNKNOWN_TOPIC: readonly unknown[] = [3, -188];
-
-/** The first numeric Kafka error code in an error or in its chain of causes. */
-export function errorCodeOf(error: unknown): number | undefined {
-  const { code, cause } = Object(error);
-  return typeof code === 'number' ? code : cause && errorCodeOf(cause);
 }

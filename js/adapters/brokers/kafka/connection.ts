@@ -1,5 +1,7 @@
 import { answerOf, type Timing } from '../../../transport/watchdog.js';
 import { isCompacted, type Kafka, type KafkaProducer, producerOf } from './client.js';
+import { onComplaint } from './confluent.js';
+import { withComplaint } from './errors.js';
 
 /** A producer that has connected, and what it learned about its topic then. */
 export interface Connected {
@@ -12,6 +14,9 @@ export class ProducerConnection {
   readonly #connected: Promise<Connected>;
   readonly #timing: Timing;
   readonly #calls = new Set<Promise<unknown>>();
+  /** The work of the calls that have failed, which goes on if they have only timed out. */
+  readonly #abandoned: Promise<unknown>[] = [];
+  #complaint: string | undefined;
 
   constructor(kafka: Kafka, topic: string, maxBytes: number, timing: Timing) {
     this.#timing = timing;
@@ -19,6 +24,9 @@ export class ProducerConnection {
     this.#connected = producer
       .connect()
       .then(async () => ({ producer, isCompacted: await isCompacted(kafka, topic) }));
+    onComplaint(producer, (text) => {
+      this.#complaint = text;
+    });
   }
 
   get isIdle(): boolean {
@@ -26,14 +34,33 @@ export class ProducerConnection {
   }
 
   async use<T>(work: (connected: Connected) => Promise<T>): Promise<T> {
-    const call = answerOf('Kafka', this.#connected.then(work), this.#timing);
+    let hasFailed = false;
+    // A record must not be sent after its caller has been told that it failed.
+    const working = this.#connected.then((connected) =>
+      hasFailed ? Promise.reject() : work(connected),
+    );
+    const call = answerOf('Kafka', working, this.#timing);
     this.#calls.add(call);
-    return call.finally(() => this.#calls.delete(call));
+    try {
+      const result = await call;
+      this.#complaint = undefined;
+      return result;
+    } catch (error) {
+      hasFailed = true;
+      this.#abandoned.push(working);
+      throw withComplaint(error, this.#complaint);
+    } finally {
+      this.#calls.delete(call);
+    }
   }
 
   async end(): Promise<void> {
     await Promise.allSettled(this.#calls);
-    const ending = this.#connected.then(({ producer }) => producer.disconnect());
-    await answerOf('Kafka', ending, this.#timing).catch(() => {});
+    const disconnect = () => this.#connected.then(({ producer }) => producer.disconnect());
+    await answerOf('Kafka', disconnect(), this.#timing).catch(() => {});
+    // kafkajs connects again in a send that has outlived its connection.
+    void Promise.allSettled(this.#abandoned)
+      .then(disconnect)
+      .catch(() => {});
   }
 }

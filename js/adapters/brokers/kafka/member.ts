@@ -7,6 +7,7 @@ import {
   type KafkajsAdmin,
   type StoredOffset,
 } from './client.js';
+import { confluentConsumerConfig, onComplaint, onConsumeError } from './confluent.js';
 
 /** One member of a consumer group, from joining until leaving. */
 export interface GroupMember {
@@ -15,6 +16,8 @@ export interface GroupMember {
    * group.
    */
   start(onBatch: (batch: Batch) => void, onFailure: (error: unknown) => void): Promise<void>;
+  /** The last fault of a connection that the client has only logged. */
+  complaint(): string | undefined;
   assigned(): readonly number[];
   setPaused(partition: number, isPaused: boolean): void;
   commit(offsets: { partition: number; offset: string }[]): Promise<void>;
@@ -63,7 +66,6 @@ interface KafkajsEvent {
  * How long the broker may hold a fetch open. A resumed partition may wait this long to be fetched.
  */
 const FETCH_WAIT_MS = 250;
-const CONFLUENT_BATCH_RECORDS = 1_000;
 /** Confluent's client gives an offset of 0 as none. This, committed with it, tells the two apart. */
 const COMMIT_MARK = 'queue-contract';
 
@@ -82,15 +84,11 @@ export function memberOf(
   const [fromBeginning, autoCommit, usesKafkajs] = [true, false, isKafkajs(kafka)];
   const config = usesKafkajs
     ? { ...common, retry: { retries: 2, restartOnFailure: async () => false } }
-    : {
-        kafkaJS: { ...common, fromBeginning, autoCommit },
-        // This overrides a `latest` among the client's own settings, which would skip jobs.
-        'auto.offset.reset': 'earliest',
-        'js.consumer.max.batch.size': CONFLUENT_BATCH_RECORDS,
-      };
+    : confluentConsumerConfig(common);
   const consumer = kafka.consumer(config as never) as KafkaConsumer;
   let assigned: readonly number[] = [];
   let hasLeft = false;
+  let complaint: string | undefined;
   let joining: Promise<void> | undefined;
   const admin: KafkajsAdmin | undefined = usesKafkajs
     ? Object(kafka).admin({ retry: { retries: 2 } })
@@ -127,7 +125,14 @@ export function memberOf(
           reportOtherTopics().catch(() => {});
         });
       }
-      await consumer.connect();
+      const connecting = consumer.connect();
+      onComplaint(consumer, (text) => {
+        complaint = text;
+      });
+      onConsumeError(consumer, (cause) =>
+        report(new Error(`Kafka cannot deliver "${topic}": ${Object(cause).message}`, { cause })),
+      );
+      await connecting;
       await admin?.connect();
       await consumer.subscribe({ topics: [topic], ...(usesKafkajs && { fromBeginning }) });
       async function eachBatch({ batch, resolveOffset }: BatchPayload): Promise<void> {
@@ -139,6 +144,7 @@ export function memberOf(
       }
       joining = consumer.run({ eachBatch, ...(usesKafkajs && { autoCommit }) }).catch(onFailure);
     },
+    complaint: () => complaint,
     assigned: () => (usesKafkajs ? assigned : consumer.assignment().map((one) => one.partition)),
     setPaused: (partition, isPaused) =>
       void consumer[isPaused ? 'pause' : 'resume']([{ topic, partitions: [partition] }]),

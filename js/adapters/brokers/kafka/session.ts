@@ -4,7 +4,8 @@ import type { Lanes } from '../../../transport/lanes.js';
 import type { Supervisor } from '../../../transport/supervisor.js';
 import { answerOf } from '../../../transport/watchdog.js';
 import { controllerUnder, type WorkerSettings } from '../../../transport/worker.js';
-import { type Batch, errorCodeOf, UNKNOWN_TOPIC } from './client.js';
+import type { Batch } from './client.js';
+import { errorCodeOf, mayPass, UNKNOWN_TOPIC, withComplaint } from './errors.js';
 import type { GroupMember } from './member.js';
 import { Partition } from './partition.js';
 import { deliveryOf } from './record.js';
@@ -43,6 +44,8 @@ export class Session {
   /** For each assigned partition, whether the group is known to have had an offset in it. */
   readonly #hadOffset = new Map<number, boolean>();
   #fault: unknown;
+  #failingSince: number | undefined;
+  #offsetsReadAt = Number.NEGATIVE_INFINITY;
 
   constructor(parts: SessionParts) {
     this.#parts = parts;
@@ -58,8 +61,7 @@ export class Session {
       this.#fail(fault);
       // If the client does connect after the deadline, it must not stay in the group.
       void started.finally(() => this.#parts.member.leave()).catch(() => {});
-      if (!UNKNOWN_TOPIC.includes(errorCodeOf(fault))) throw fault;
-      throw new Error(`Kafka has no topic "${this.#parts.topic}".`, { cause: fault });
+      throw this.#explain(fault);
     });
     return this;
   }
@@ -70,14 +72,44 @@ export class Session {
     const { signal } = this.#ending;
     while (!signal.aborted) {
       await sleep(COMMIT_EVERY_MS, { signal, clock });
-      await this.#commit().catch((fault) => this.#fail(fault));
+      await this.#commitUnlessInterrupted();
     }
     if (this.#fault === undefined) {
       await gate.idle();
       await this.#commit().catch((fault) => this.#fail(fault));
     }
     await this.#withinTimeout(member.leave()).catch(() => {});
-    if (this.#fault !== undefined) throw this.#fault;
+    if (this.#fault !== undefined) throw this.#explain(this.#fault);
+  }
+
+  #explain(cause: unknown): unknown {
+    const { topic, member } = this.#parts;
+    if (UNKNOWN_TOPIC.includes(errorCodeOf(cause))) {
+      return new Error(`Kafka has no topic "${topic}".`, { cause });
+    }
+    if (/group coordinator/.test(Object(cause).message) && errorCodeOf(cause) === undefined) {
+      // kafkajs drops the broker's reason.
+      const reasons = 'Either it is down, or the user is not authorized to read the group.';
+      return new Error(`Kafka has named no coordinator for the group. ${reasons}`, { cause });
+    }
+    return withComplaint(cause, member.complaint());
+  }
+
+  /**
+   * Commits fail for a moment whenever the group's coordinator moves. A member could not leave its
+   * group then either, so its successor would have to wait for a whole session's timeout.
+   */
+  async #commitUnlessInterrupted(): Promise<void> {
+    const { clock, brokerTimeoutMs } = this.#parts;
+    const startedAt = clock.monotonic();
+    try {
+      await this.#commit();
+      this.#failingSince = undefined;
+    } catch (fault) {
+      this.#failingSince ??= startedAt;
+      const isLasting = clock.monotonic() - this.#failingSince >= brokerTimeoutMs;
+      if (isLasting || !mayPass(fault)) this.#fail(fault);
+    }
   }
 
   #withinTimeout<T>(call: Promise<T>): Promise<T> {
@@ -148,19 +180,21 @@ export class Session {
    * them, and the next one starts at the oldest record.
    */
   async #throwIfOffsetsAreGone(assigned: readonly number[]): Promise<void> {
-    const { member, topic } = this.#parts;
+    const { member, topic, clock, brokerTimeoutMs } = this.#parts;
     const hadOffset = this.#hadOffset;
     const toRead = assigned.filter(
       (id) => !hadOffset.has(id) || (hadOffset.get(id) && this.#partitions.get(id)?.isUnderWay),
     );
-    if (toRead.length === 0) return;
-    const stored = await this.#withinTimeout(member.withOffset(toRead));
+    // An idle worker asks now and then too, since nothing else would show that Kafka is silent.
+    const isQuiet = clock.monotonic() - this.#offsetsReadAt >= brokerTimeoutMs / 3;
+    if (toRead.length === 0 && !isQuiet) return;
+    const stored = await this.#withinTimeout(member.withOffset(toRead.length > 0 ? toRead : [0]));
+    this.#offsetsReadAt = clock.monotonic();
     const gone = toRead.find((id) => hadOffset.get(id) && !stored.has(id));
     if (gone !== undefined) {
       const loss = `Kafka has dropped this group's offset in partition ${gone} of "${topic}"`;
-      throw new Error(
-        `${loss}, as it does with a deleted topic. It is read from its oldest record.`,
-      );
+      const outcome = 'It is read from its oldest record.';
+      throw new Error(`${loss}, as it does with a deleted topic. ${outcome}`);
     }
     for (const id of toRead) hadOffset.set(id, stored.has(id));
   }

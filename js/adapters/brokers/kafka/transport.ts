@@ -3,16 +3,17 @@ import { ANY_MARK } from '../../../transport/body-mark.js';
 import { type SendResults, sendInParts } from '../../../transport/parts.js';
 import { onlyReceipt, type Transport, TransportError } from '../../../transport/transport.js';
 import { type BrokerTimeoutOptions, splitTiming } from '../../../transport/watchdog.js';
-import { checkKafka, errorCodeOf, isKafkajs, type Kafka, UNKNOWN_TOPIC } from './client.js';
-import { type Connected, ProducerConnection } from './connection.js';
+import { checkKafka, isKafkajs, type Kafka } from './client.js';
+import { ProducerConnection } from './connection.js';
+import { errorCodeOf, explain, isTooLarge, UNKNOWN_PARTITION } from './errors.js';
 import {
-  chosenKeyOf,
   type KafkaOutgoing,
   type KafkaRecordOptions,
   laneOf,
   partitionOf,
   recordOf,
 } from './record.js';
+import { writeEach, writeTogether } from './write.js';
 
 /** The options of `kafkaTransport`. */
 export interface KafkaTransportOptions extends BrokerTimeoutOptions {
@@ -39,11 +40,6 @@ export interface KafkaTransport extends Transport<KafkaRecordOptions> {
  * string.
  */
 const [RECORD_BYTES, HEADER_BYTES] = [128, 8];
-/** Error codes of Kafka's protocol. */
-const TOO_LARGE: readonly unknown[] = [10, 18];
-const REFUSED: readonly unknown[] = [...UNKNOWN_TOPIC, 17, 29, 58, 87];
-/** librdkafka's own code. */
-const UNKNOWN_PARTITION = -190;
 
 /**
  * Makes a transport that sends each message as a Kafka record, and waits until every in-sync
@@ -70,7 +66,7 @@ export function kafkaTransport(kafka: Kafka, options: KafkaTransportOptions): Ka
     current ??= new ProducerConnection(kafka, topic, maxBytes, timing);
     const connection = current;
     try {
-      return await connection.use((connected) => write(connected, topic, messages));
+      return await connection.use((connected) => write(connected, topic, messages, timing.clock));
     } catch (cause) {
       if (isTooLarge(cause)) {
         if (messages.length === 1) return [explain(cause, topic)];
@@ -114,50 +110,4 @@ export function kafkaTransport(kafka: Kafka, options: KafkaTransportOptions): Ka
       return retire(current);
     },
   };
-}
-
-async function writeTogether(
-  { producer, isCompacted }: Connected,
-  topic: string,
-  messages: KafkaOutgoing[],
-): Promise<SendResults> {
-  if (isCompacted && messages.some((message) => chosenKeyOf(message) === undefined)) {
-    const text = `"${topic}" is compacted, so Kafka may delete a job when a later one has its key. Use another topic, or choose each key with native.key.`;
-    throw new TransportError('BROKER_REJECTED', text, { blamesMessage: false });
-  }
-  const records = messages.map((message) => recordOf(message, topic));
-  const written = await producer.send({ topic, messages: records });
-  // kafkajs silently drops the records for a partition that it does not know.
-  if (records[0].partition !== undefined && written.length === 0) {
-    throw Object.assign(new Error('Unknown partition.'), { code: UNKNOWN_PARTITION });
-  }
-  return messages.map(receiptOf);
-}
-
-/**
- * Confluent's client makes its own batches, and writes the rest of a send in which one record is
- * too large. It tells which record that was only if each is given to it alone.
- */
-function writeEach({ producer }: Connected, topic: string, messages: KafkaOutgoing[]) {
-  const write = (message: KafkaOutgoing) =>
-    producer.send({ topic, messages: [recordOf(message, topic)] }).then(
-      () => receiptOf(message),
-      (cause) => (isTooLarge(cause) ? explain(cause, topic) : Promise.reject(cause)),
-    );
-  return Promise.all(messages.map(write));
-}
-
-const receiptOf = ({ deduplicationId }: KafkaOutgoing) => ({ messageId: deduplicationId });
-
-const isTooLarge = (error: unknown) => TOO_LARGE.includes(errorCodeOf(error));
-
-function explain(cause: unknown, topic: string): TransportError {
-  if (cause instanceof TransportError) return cause;
-  if (isTooLarge(cause)) {
-    const text = `"${topic}" takes fewer bytes than this. Pass its max.message.bytes as maxBytes.`;
-    return new TransportError('TOO_LARGE_FOR_BROKER', text, { cause });
-  }
-  const text = `Kafka has not confirmed a record for "${topic}": ${Object(cause).message}`;
-  const isRefused = REFUSED.includes(errorCodeOf(cause));
-  return new TransportError(isRefused ? 'BROKER_REJECTED' : 'BROKER_UNAVAILABLE', text, { cause });
 }
