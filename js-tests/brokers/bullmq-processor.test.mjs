@@ -9,7 +9,7 @@ import { memoryStore } from 'queue-contract/testing';
 import { until } from '../support/until.mjs';
 import * as driver from './drivers/bullmq.mjs';
 import { invoice } from './router-suite.mjs';
-import { COMPLETED, DEAD, retry, scriptedConsumer } from './scripted-consumer.mjs';
+import { COMPLETED, DEAD, gate, retry, scriptedConsumer } from './scripted-consumer.mjs';
 import { useServer } from './setup.mjs';
 
 describe('bullmqProcessor', { skip: driver.skip, concurrency: true }, () => {
@@ -27,7 +27,7 @@ describe('bullmqProcessor', { skip: driver.skip, concurrency: true }, () => {
         const latest = await queue.getJob(job.id);
         return latest.finishedOn && latest;
       });
-    return { broker, queue, warnings, finished };
+    return { broker, queue, warnings, finished, worker };
   }
 
   it('passes on what queue.add wrote, and keeps the result out of Redis', async (t) => {
@@ -40,6 +40,27 @@ describe('bullmqProcessor', { skip: driver.skip, concurrency: true }, () => {
       ['{"due":"1970-01-01T00:00:00.000Z"}', 'send-invoice', job.id, undefined, 'completed'],
     );
     assert.deepEqual(await warnings(), []);
+  });
+
+  it("spaces a paused tenant's jobs by the Worker's own limiter", async (t) => {
+    const consumer = scriptedConsumer();
+    const limiter = { max: 20, duration: 1_000 };
+    const { queue, finished } = await setup(t, consumer, {}, { limiter });
+    await finished(await queue.add('job', {}));
+    assert.equal(consumer.calls[0].delivery.shortestGapMs, 500);
+  });
+
+  it('lets the Worker close while a handler that has timed out runs on', async (t) => {
+    const { open, opened } = gate();
+    const consumer = scriptedConsumer(({ delivery }) => delivery.onLeftRunning(opened) ?? DEAD);
+    const { queue, worker } = await setup(t, consumer);
+    await queue.add('job', {});
+    await until(() => consumer.calls.length === 1);
+    const closed = worker.close().then(() => 'closed');
+    assert.equal(
+      await Promise.race([closed, sleep(8_000, 'open', { ref: false })]).finally(open),
+      'closed',
+    );
   });
 
   it('returns results when it is told to', async (t) => {

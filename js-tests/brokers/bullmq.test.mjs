@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import { describe, it } from 'node:test';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { FlowProducer, Queue, Worker } from 'bullmq';
 import { Redis } from 'ioredis';
 import { weeklyDigest } from 'queue-contract';
@@ -10,7 +11,7 @@ import { startRedis } from '../support/redis.mjs';
 import { until } from '../support/until.mjs';
 import * as driver from './drivers/bullmq.mjs';
 import { COMPLETED, DEAD, gate, retry, scriptedConsumer } from './scripted-consumer.mjs';
-import { outgoing } from './setup.mjs';
+import { numbered, outgoing } from './setup.mjs';
 import { sharedSuite } from './shared-suite.mjs';
 
 describe('BullMQ', { skip: driver.skip }, () => {
@@ -25,6 +26,21 @@ describe('BullMQ', { skip: driver.skip }, () => {
     await Promise.all(Array.from({ length: 500 }, (_, n) => producer.publish(digest(n))));
     assert.equal(await broker.native(queue).count(), 500);
     assert.ok(adding.mock.callCount() < 10, `${adding.mock.callCount()} listeners were added`);
+  });
+
+  it('stops fetching while a job runs alone, so that no burst follows it', async (t) => {
+    const { send, start } = await setup(t);
+    const { open, opened } = gate();
+    const consumer = scriptedConsumer(() => {
+      consumer.isReady = false;
+      return opened;
+    });
+    await start(consumer, { concurrency: 10, rateLimit: { max: 1, perMs: 200 } });
+    await send(...numbered(8));
+    await sleep(2_000);
+    const fetched = consumer.calls.length;
+    open(COMPLETED);
+    assert.ok(fetched >= 1 && fetched <= 3, `${fetched}`);
   });
 
   describe('transport', { concurrency: true }, () => {

@@ -7,7 +7,7 @@ import amqplib from 'amqplib';
 import { rabbitmqWorker } from 'queue-contract/rabbitmq';
 import { until } from '../support/until.mjs';
 import { quorum } from './rabbitmq-transport.mjs';
-import { deferred, retry, scriptedConsumer } from './scripted-consumer.mjs';
+import { deferred, gate, retry, scriptedConsumer } from './scripted-consumer.mjs';
 import { outgoing } from './setup.mjs';
 
 export function operations(setup) {
@@ -72,8 +72,39 @@ export function operations(setup) {
         await rabbitmqctl('change_password', 'rotated', 'second');
         await rabbitmqctl('close_all_user_connections', 'rotated', 'Rotated.');
         await until(() => /Login was refused/.test(errors.join()), 10_000);
+        assert.match(errors.join(), /has closed.*Rotated\./);
       } finally {
         await worker.stop();
+      }
+    });
+
+    it('names a queue that does not answer, while its connection does', async (t) => {
+      const { broker, queue } = await setup(t);
+      const { open, opened } = gate();
+      // RabbitMQ holds this call for a minute if the queue's node is down.
+      async function createChannel() {
+        const channel = await broker.connection.createChannel();
+        const checkQueue = (name) => opened.then(() => channel.checkQueue(name));
+        return new Proxy(channel, {
+          get: (_, key) => (key === 'checkQueue' ? checkQueue : channel[key]),
+        });
+      }
+      const createConfirmChannel = () => broker.connection.createConfirmChannel();
+      const errors = [];
+      const starting = rabbitmqWorker(
+        { createChannel, createConfirmChannel },
+        {
+          queue,
+          consumer: scriptedConsumer(),
+          brokerTimeoutMs: 1_000,
+          onError: (it) => errors.push(it),
+        },
+      );
+      try {
+        await until(() => /Its node may be down/.test(errors), 10_000);
+      } finally {
+        open();
+        await (await starting).stop();
       }
     });
 

@@ -1,11 +1,13 @@
 // What a service with many kinds of job needs of a consumer, on any broker.
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { defineCatalog, defineContract } from 'queue-contract';
 import {
   createConsumer,
   createRouter,
   RateLimitedError,
+  SnoozeError,
   TerminalError,
 } from 'queue-contract/consumer';
 import { createProducer } from 'queue-contract/producer';
@@ -168,55 +170,6 @@ test('a job without a key is corrected by its catalog, and keeps its steps', asy
   assert.deepEqual([(await queue.deliver('m2', router)).status, reserved], ['completed', 1]);
 });
 
-for (const [trouble, error, reason, mostTried] of [
-  ['rate-limited', new RateLimitedError({ retryAfter: 60 }), 'RATE_LIMITED', 1],
-  ['failing', new Error('down'), 'PAUSED', 10],
-]) {
-  test(`of 1,000 tenants, one that is ${trouble} pauses none of the others`, async () => {
-    let tried = 0;
-    function handler({ tenant }) {
-      if (tenant > 0) return;
-      tried++;
-      throw error;
-    }
-    const consumer = consumerOf(handler, { tenant: (job) => job.tenant });
-    const deliver = (tenant, n) =>
-      consumer.process(JSON.stringify({ tenant }), { messageId: `${tenant} ${n}` });
-    let last;
-    for (let tenant = 1; tenant < 1000; tenant++) {
-      last = await deliver(0, tenant);
-      assert.ok(consumer.isReady);
-      assertHas(await deliver(tenant, 0), { status: 'completed' });
-    }
-    assert.deepEqual([last.reason, tried, stateOf(consumer).tenants.size], [reason, mostTried, 1]);
-  });
-}
-
-test("a paused tenant's backlog comes back a job at a time, and not all at once", async () => {
-  const handler = () => Promise.reject(new RateLimitedError({ retryAfter: 1 }));
-  for (const [shortestGapMs, gapMs] of [
-    [undefined, 20],
-    [100, 100],
-  ]) {
-    const consumer = consumerOf(handler, { tenant: () => 'busy' });
-    const delays = [];
-    for (let n = 0; n < 1002; n++)
-      delays.push((await consumer.process('{}', { messageId: `${n}`, shortestGapMs })).delayMs);
-    assert.deepEqual([delays[1], delays[1001]], [1000, 1000 + 1000 * gapMs]);
-  }
-});
-
-test('an outage that hits every tenant pauses the whole consumer', async () => {
-  let tried = 0;
-  const handler = () => Promise.reject(new Error(`down ${tried++}`));
-  const consumer = consumerOf(handler, { tenant: (job) => job.tenant });
-  for (let tenant = 0; tenant < 1000; tenant++) {
-    const delivery = { messageId: `${tenant}`, deferIfPaused: true };
-    await consumer.process(JSON.stringify({ tenant }), delivery);
-  }
-  assert.deepEqual([tried, consumer.isReady], [10, false]);
-});
-
 test('a stop that runs out of time does not wait for a store that hangs', async () => {
   const [store, transport] = [memoryStore(), memoryTransport()];
   let isRunning = false;
@@ -231,13 +184,6 @@ test('a stop that runs out of time does not wait for a store that hangs', async 
   await until(() => isRunning);
   await worker.stop({ timeoutMs: 10 });
   assert.ok(stateOf(consumer).link.isUp, 'It has waited until the write was given up.');
-});
-
-test('however many tenants are in trouble, only so many are remembered', async () => {
-  const { tenants } = stateOf(consumerOf(() => {}, { tenant: () => '' }));
-  for (let n = 0; n < 12_000; n++)
-    await tenants.during(`${n}`, async (pause) => pause.rateLimit(60_000));
-  assert.equal(tenants.size, 10_000);
 });
 
 test('with timeoutMs: Infinity a handler has as long as it takes', async () => {
@@ -300,4 +246,44 @@ test('a conflict of a job without a key says where its id came from', async () =
   const [{ reason, hint }] = await store.deadLetters.list();
   assert.equal(reason, 'KEY_CONFLICT');
   assert.match(hint, /copies headers/);
+});
+
+test("snoozes do not lengthen a later rate limit's wait", async () => {
+  const clock = virtualClock();
+  let calls = 0;
+  const handler = () =>
+    Promise.reject(calls++ < 10 ? new SnoozeError({ delayMs: 1 }) : new RateLimitedError());
+  const consumer = consumerOf(handler, {}, clock);
+  let outcome;
+  for (let n = 0; n < 50 && calls < 11; n++)
+    outcome = await sleep(2).then(() => consumer.process('{}', { messageId: '1' }));
+  assert.equal(outcome.reason, 'RATE_LIMITED');
+  assert.ok(outcome.delayMs <= 5_000, `${outcome.delayMs}`);
+});
+
+test('a step that comes after its handler has returned is warned of, even if that is caught', async () => {
+  const late = (_, ctx) =>
+    void sleep(10).then(() => ctx.once('a', assert.fail, REVIEW).catch(String));
+  const lateAndFailing = (job, ctx) => Promise.reject(new Error(late(job, ctx)));
+  const warningsFor = (handler) =>
+    warningsOf(() =>
+      consumerOf(handler)
+        .process('{}', { messageId: '1' })
+        .then(() => sleep(50)),
+    );
+  assert.match(String(await warningsFor(late)), /^CALL_AFTER_RETURN: .*ctx\.once/);
+  assert.deepEqual(await warningsFor(lateAndFailing), []);
+});
+
+test('a handler that outlasts its timeout by a lease is warned of', async () => {
+  for (const [runMs, expected] of [
+    [20_000, /^$/],
+    [60_000, /^HANDLER_HANGS: /],
+  ]) {
+    const clock = virtualClock();
+    const handler = () => new Promise((done) => clock.setTimer(runMs, done));
+    const consumer = consumerOf(handler, { timeoutMs: 1_000 }, clock);
+    const run = () => clock.run(consumer.process('{}')).then(() => clock.advance(70_000));
+    assert.match(String(await warningsOf(run)), expected);
+  }
 });

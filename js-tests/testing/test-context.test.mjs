@@ -69,3 +69,20 @@ test('a retry in memoryStore is due by its `now`', async () => {
   assert.deepEqual(await consumer.processValue(command), { status: 'completed', result: true });
   assert.throws(() => memoryStore({ now: time }), /now must be a function/);
 });
+
+test('testContext refuses a transaction beside a running step, as a consumer does', async () => {
+  for (const end of [(ctx) => ctx.transaction(() => {}), (ctx, tx) => ctx.completeIn(tx)]) {
+    const transaction = { query() {} };
+    const ctx = testContext({ transaction });
+    const step = ctx.once('send', async () => {}, REVIEW);
+    await assert.rejects(end(ctx, transaction), /still running/);
+    await step;
+    await end(ctx, transaction);
+  }
+});
+
+test("testContext gives the steps of different messages different providers' keys", async () => {
+  const keyOf = (messageId) => testContext({ delivery: { messageId } }).once('a', String, REVIEW);
+  const [one, again, other] = await Promise.all(['1', '1', '2'].map(keyOf));
+  assert.deepEqual([one === again, one === other], [true, false]);
+});

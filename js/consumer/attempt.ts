@@ -22,6 +22,7 @@ export type AttemptEnding =
   | { readonly failed: true; readonly error: unknown };
 
 const OPEN_TRANSACTION_POLL_MS = 50;
+const HAS_RETURNED = 'the handler has ended';
 const COMPLETE_IN_CALLED = 'ctx.completeIn has been called';
 
 /** The handler's COMMIT may have overtaken the completion. */
@@ -134,7 +135,7 @@ export class Attempt {
     } catch (error) {
       ending = { failed: true, error };
     }
-    this.#closedBecause = 'the handler has ended';
+    this.#closedBecause = ending.failed ? 'the handler has thrown' : HAS_RETURNED;
     // Wait for any step that is still running, as after Promise.all has rejected. Otherwise that
     // step would look uncertain to the next attempt.
     const leftBehind = this.#inFlight.size > 0 ? await Promise.allSettled(this.#inFlight) : [];
@@ -263,6 +264,11 @@ export class Attempt {
 
   #refuseIfClosed(call: string): void {
     if (this.#forcedEnding?.failed) throw this.#forcedEnding.error;
+    // The job is completed without this call, and the caller may well swallow the refusal.
+    if (this.#closedBecause === HAS_RETURNED) {
+      const text = `${call} came after its handler had returned, so it did nothing. Await it.`;
+      this.#scope.warn('CALL_AFTER_RETURN', text);
+    }
     if (this.#closedBecause) throw new TypeError(`${call} is refused: ${this.#closedBecause}.`);
   }
 

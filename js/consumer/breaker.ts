@@ -26,6 +26,8 @@ export class Breaker {
   readonly #failedInARow = new Set<string>();
   /** Undefined while the breaker is closed. */
   #open: { readonly pauseMs: number; until: number; turnEndsAt: number } | undefined;
+  /** The pause between the jobs of failing tenants, while the breaker is open. */
+  #ofSuspects: { readonly pauseMs: number; readonly until: number } | undefined;
 
   constructor({ baseMs, maxMs }: BackoffPolicy, clock: Clock) {
     this.#clock = clock;
@@ -57,6 +59,24 @@ export class Breaker {
   }
 
   /**
+   * Returns how long a job must wait whose tenant has been failing. As a probe it would say little,
+   * and its backlog would keep the healthy tenants waiting. So such jobs take turns of their own.
+   */
+  admitSuspect(): number {
+    if (!this.#open) return 0;
+    const [last, now] = [this.#ofSuspects, this.#clock.monotonic()];
+    if (last && now < last.until) return Math.ceil(last.until - now);
+    const pauseMs = Math.min(2 * (last?.pauseMs ?? this.#firstPauseMs), this.#longestPauseMs);
+    this.#ofSuspects = { pauseMs, until: now + pauseMs };
+    return 0;
+  }
+
+  close(): void {
+    this.#open = this.#ofSuspects = undefined;
+    this.#failedInARow.clear();
+  }
+
+  /**
    * Call this when a delivery starts. It returns the function to call when the delivery has ended.
    */
   watch(job: string): (fate: JobFate) => void {
@@ -64,8 +84,7 @@ export class Breaker {
     const probed = this.#open && this.remainingMs === 0 && this.#pause(this.#open.pauseMs);
     return (fate) => {
       if (fate === 'completed') {
-        this.#open = undefined;
-        this.#failedInARow.clear();
+        this.close();
       } else if (!this.#open) {
         if (fate === 'failed') this.#failedInARow.add(job);
         if (this.#failedInARow.size >= FAILED_JOBS_TO_OPEN) this.#pause(this.#firstPauseMs);

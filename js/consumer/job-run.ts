@@ -6,7 +6,7 @@ import type { Claim, Claimed, Unavailable } from '../store/records.js';
 import { fromStored, toStored } from '../store/results.js';
 import { contentHashesOf } from '../store/rules/claim.js';
 import { kindOf } from '../store/rules/kind.js';
-import type { Outcome } from '../transport/delivery.js';
+import type { DeferralReason, Outcome } from '../transport/delivery.js';
 import { Attempt, type AttemptEnding } from './attempt.js';
 import type { JobFate } from './breaker.js';
 import { conflictHint } from './conflict-hint.js';
@@ -26,17 +26,32 @@ export class JobRun extends DeliveryRun<ValidMessage> {
   #pause = this.state.pause;
 
   run(isolation: Isolation): Promise<Outcome> {
-    if (!this.settings.tenant) return this.#runUnlessPaused(isolation, this.#jobKey);
-    const tenant = this.#tenant();
-    return this.state.tenants.during(tenant, async (pause) => {
+    if (this.settings.tenant) return this.#runForTenant(isolation, this.#tenant());
+    const deferred = this.#deferIfAllArePaused();
+    return deferred ? Promise.resolve(deferred) : this.#runWatched(isolation, this.#jobKey);
+  }
+
+  /** A worker keeps fetching while one tenant is paused, so that tenant's jobs are deferred here. */
+  #runForTenant(isolation: Isolation, tenant: string): Promise<Outcome> {
+    const { tenants, pause: ofAll } = this.state;
+    return tenants.during(tenant, async (pause) => {
       this.#pause = pause;
-      // A worker keeps fetching while one tenant is paused, so that tenant's deliveries are
-      // deferred here.
-      const [reason, pauseMs] = pauseOf(pause, true);
       const { shortestGapMs } = this.message.delivery;
-      if (pauseMs > 0) return this.defer(reason, pause.placeInLine(pauseMs, shortestGapMs));
+      const wait = (reason: DeferralReason, ms: number) =>
+        this.defer(reason, pause.placeInLine(ms, shortestGapMs, tenants.waitingCount));
+      const [reason, pauseMs] = pauseOf(pause, true);
+      if (pauseMs > 0) return wait(reason, pauseMs);
+      const deferred = this.#deferIfAllArePaused();
+      if (deferred) return deferred;
+      const isSuspect = pause.breaker?.hasFailures;
+      const turnInMs = (isSuspect && ofAll.breaker?.admitSuspect()) || 0;
+      if (turnInMs > 0) return wait('PAUSED', turnInMs);
+
       const tellBreaker = pause.breaker?.watch(this.#jobKey);
-      const outcome = await this.#runUnlessPaused(isolation, tenant);
+      const outcome = await (isSuspect
+        ? this.#run(isolation)
+        : this.#runWatched(isolation, tenant));
+      if (this.#fate === 'completed') ofAll.breaker?.close();
       tellBreaker?.(this.#fate);
       return outcome;
     });
@@ -55,22 +70,36 @@ export class JobRun extends DeliveryRun<ValidMessage> {
     }
   }
 
+  #deferIfAllArePaused(): Outcome | undefined {
+    const { pause } = this.state;
+    const { delivery, letter } = this.message;
+    const [reason, pauseMs] = pauseOf(pause, delivery.deferIfPaused);
+    if (pauseMs === 0) return undefined;
+    // A router's worker keeps fetching for the other types.
+    const isRouted = letter.router !== undefined;
+    return this.defer(
+      reason,
+      isRouted ? pause.placeInLine(pauseMs, delivery.shortestGapMs) : pauseMs,
+    );
+  }
+
   /**
    * The consumer's breaker opens after failures in a row under ten different values of
    * `breakerKey`. That is the job's key, or the tenant if the consumer has tenants.
    */
-  async #runUnlessPaused(isolation: Isolation, breakerKey: string): Promise<Outcome> {
-    const { pause } = this.state;
-    const [reason, pauseMs] = pauseOf(pause, this.message.delivery.deferIfPaused);
-    if (pauseMs > 0) return this.defer(reason, pauseMs);
-    const tellBreaker = pause.breaker?.watch(breakerKey);
-    const outcome = await this.withStore(
+  async #runWatched(isolation: Isolation, breakerKey: string): Promise<Outcome> {
+    const tellBreaker = this.state.pause.breaker?.watch(breakerKey);
+    const outcome = await this.#run(isolation);
+    tellBreaker?.(this.#fate);
+    return outcome;
+  }
+
+  #run(isolation: Isolation): Promise<Outcome> {
+    return this.withStore(
       async () =>
         (await isolation.run(false, () => this.#claimBesideOthers())) ??
         isolation.run(true, () => this.#claimAlone()),
     );
-    tellBreaker?.(this.#fate);
-    return outcome;
   }
 
   /**
@@ -213,7 +242,8 @@ export class JobRun extends DeliveryRun<ValidMessage> {
     const toStored = (value: unknown) => this.#toStored(value).result;
     const { control } = delivery;
     const isAnonymous = runsAnonymously(delivery, settings, settings.contract);
-    const scope = { settings, held, writes, control, isAnonymous, toStored, completion };
+    const { warn } = this.state;
+    const scope = { settings, held, writes, control, isAnonymous, toStored, completion, warn };
     const running: Attempt = new Attempt(scope);
     this.state.running.add(this.#jobKey);
     try {
@@ -245,7 +275,11 @@ export class JobRun extends DeliveryRun<ValidMessage> {
     const forget = () => void this.state.running.delete(this.#jobKey);
     if (!handlerEnded) forget();
     else {
-      const ended = handlerEnded.then(forget);
+      const { clock, leaseMs } = this.settings;
+      const text = `a handler has ignored its signal for ${leaseMs} ms, and keeps one of its worker's places. Pass ctx.signal to its calls.`;
+      const warn = () => this.state.warn('HANDLER_HANGS', text);
+      const cancelWarning = clock.setTimer(leaseMs, warn, { isBackground: true });
+      const ended = handlerEnded.then(forget).then(cancelWarning);
       this.message.delivery.onLeftRunning?.(ended);
     }
   }

@@ -9,9 +9,10 @@ import type { ConsumerSettings } from './options.js';
  */
 const MOST_TENANTS = 10_000;
 
-/** A paused tenant's jobs come back at most this often, so that they do not crowd the others out. */
+/** Paused jobs come back at most this often, so that they do not crowd the others out. */
 const SHORTEST_GAP_MS = 20;
 const LONGEST_LINE_MS = 900_000;
+const RECOUNT_AFTER_MS = 100;
 
 export class Pause {
   readonly breaker: Breaker | undefined;
@@ -34,19 +35,23 @@ export class Pause {
     return this.rateLimitedMs > 0 || (this.breaker?.remainingMs ?? 0) > 0;
   }
 
+  get isWaiting(): boolean {
+    return this.rateLimitedMs > 0 || this.#lineEndsAt > this.#clock.monotonic();
+  }
+
   /** Whether this pause holds no state any more, and so may be dropped. */
   get isOver(): boolean {
-    const isWaiting = this.rateLimitedMs > 0 || this.#lineEndsAt > this.#clock.monotonic();
-    return this.users === 0 && !isWaiting && !this.breaker?.hasFailures;
+    return this.users === 0 && !this.isWaiting && !this.breaker?.hasFailures;
   }
 
   /**
    * Returns the delay for a job that is deferred for at least `pauseMs`. Each job is scheduled
-   * after those deferred before it, so that they do not all come back at once.
+   * after those deferred before it, so that they do not all come back at once. With several
+   * `lines`, each moves that much more slowly.
    */
-  placeInLine(pauseMs: number, gapMs = 0): number {
+  placeInLine(pauseMs: number, gapMs = 0, lines = 1): number {
     const now = this.#clock.monotonic();
-    const lineMs = this.#lineEndsAt + Math.max(gapMs, SHORTEST_GAP_MS) - now;
+    const lineMs = this.#lineEndsAt + Math.max(gapMs, SHORTEST_GAP_MS) * lines - now;
     if (lineMs > LONGEST_LINE_MS)
       return Math.ceil(pauseMs + this.#clock.random() * LONGEST_LINE_MS);
     const delayMs = Math.ceil(Math.max(pauseMs, lineMs));
@@ -70,6 +75,7 @@ export class Pause {
 export class TenantPauses {
   readonly #settings: ConsumerSettings;
   readonly #pauses = new Map<string, Pause>();
+  #waiting = { count: 1, countedAt: Number.NEGATIVE_INFINITY };
 
   constructor(settings: ConsumerSettings) {
     this.#settings = settings;
@@ -81,6 +87,16 @@ export class TenantPauses {
 
   get pausedCount(): number {
     return [...this.#pauses.values()].filter((pause) => pause.isActive).length;
+  }
+
+  /** How many tenants have jobs waiting, and at least one. It is not counted anew for each job. */
+  get waitingCount(): number {
+    const now = this.#settings.clock.monotonic();
+    if (now - this.#waiting.countedAt >= RECOUNT_AFTER_MS) {
+      const count = [...this.#pauses.values()].filter((pause) => pause.isWaiting).length;
+      this.#waiting = { count: Math.max(count, 1), countedAt: now };
+    }
+    return this.#waiting.count;
   }
 
   async during<T>(tenant: string, task: (pause: Pause) => Promise<T>): Promise<T> {

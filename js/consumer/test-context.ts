@@ -45,8 +45,9 @@ export function testContext(options: TestContextOptions = {}): TestContext {
   refuseUnknown(rest, 'testContext');
   const finished = new Map(Object.entries(steps ?? {}));
   const used = new Set<string>();
-  const job = jobKey('test', []);
+  const job = jobKey('test', [delivery.jobKey ?? delivery.messageId ?? '']);
   let [hasTransacted, isInTransaction] = [false, false];
+  let runningSteps = 0;
   let failure: Error | undefined;
   let completion: TestContext['completion'];
 
@@ -55,6 +56,11 @@ export function testContext(options: TestContextOptions = {}): TestContext {
     if (completion) throw new TypeError(`${call} is refused: ctx.completeIn has been called.`);
     if (!hasTransacted) return;
     throw new TypeError(`${call} is refused: ctx.transaction is the handler's last act.`);
+  }
+
+  function refuseBesideStep(call: string): void {
+    if (runningSteps === 0) return;
+    throw new TypeError(`${call} was called while a ctx.once step is still running.`);
   }
 
   return {
@@ -75,6 +81,7 @@ export function testContext(options: TestContextOptions = {}): TestContext {
       checkTransaction(handle, "ctx.completeIn's transaction");
       // A handler may call it again, when it reruns its own transaction.
       if (failure || (hasTransacted && !isInTransaction)) refuseIfClosed('ctx.completeIn');
+      refuseBesideStep('ctx.completeIn');
       completion = { result };
     },
     async once(name, fn, choices) {
@@ -85,6 +92,7 @@ export function testContext(options: TestContextOptions = {}): TestContext {
         throw failure;
       }
       used.add(name);
+      runningSteps++;
       try {
         const value = finished.has(name) ? finished.get(name) : await fn(stepKey(job, name));
         finished.set(name, asRecorded(value));
@@ -94,10 +102,13 @@ export function testContext(options: TestContextOptions = {}): TestContext {
         if (is(error, OutcomeUnknownError)) failure ??= error;
         else used.delete(name);
         throw error;
+      } finally {
+        runningSteps--;
       }
     },
     async transaction(fn) {
       refuseIfClosed('ctx.transaction');
+      refuseBesideStep('ctx.transaction');
       if (!transaction)
         throw new TypeError('Give testContext a `transaction`, with a query method.');
       hasTransacted = isInTransaction = true;

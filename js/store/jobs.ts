@@ -29,7 +29,7 @@ export function jobRecords(adapter: StoreAdapter, clock: Clock): JobRecords {
       };
       const claim = await ledger.run(command, memory);
       command.lease.memory = memory;
-      const isNew = claim.found === 'claimed' && claim.attempt + claim.deferrals === 1;
+      const isNew = claim.found === 'claimed' && claim.attempt === 1 && !claim.deferredFor;
       existingJobsInARow = isNew ? 0 : existingJobsInARow + 1;
       return claim;
     },

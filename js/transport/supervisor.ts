@@ -21,10 +21,10 @@ const LAST_BEAT_MS = 500;
  */
 const GRACE_MS = 2_000;
 /**
- * The share of a worker's rate limit that a paused tenant may use. A deferral counts against that
+ * The share of a worker's rate limit that paused jobs may use. A deferral counts against that
  * limit just as a job does.
  */
-const PAUSED_TENANT_SHARE = 0.1;
+const PAUSED_SHARE = 0.1;
 const RECONNECTING = { baseMs: 200, maxMs: 10_000 };
 /**
  * An attempt that lasted this long had a working broker, so the reconnection backoff starts again.
@@ -44,12 +44,17 @@ export class Supervisor {
   constructor(settings: WorkerSettings) {
     this.#settings = settings;
     const { rateLimit } = settings;
-    this.#shortestGapMs = rateLimit && rateLimit.perMs / rateLimit.max / PAUSED_TENANT_SHARE;
+    this.#shortestGapMs = rateLimit && rateLimit.perMs / rateLimit.max / PAUSED_SHARE;
   }
 
   /** Aborts when the worker is to take no more messages. */
   get stopping(): AbortSignal {
     return this.#stopping.signal;
+  }
+
+  /** For a worker that its user closes, and that waits for its own jobs. */
+  stop(): void {
+    this.#stopping.abort();
   }
 
   /**

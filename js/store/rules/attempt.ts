@@ -54,7 +54,9 @@ function ending(job: JobRecord, command: Settlement): Partial<JobRecord<Time>> {
   }
   const dueAt = { afterMs: Math.ceil(command.delayMs) };
   if (command.type === 'retry') return { state: 'waiting', reason: undefined, dueAt };
-  const refund = { attempts: job.attempts - 1, deferrals: job.deferrals + 1 };
+  // `deferrals` lengthens later waits, which a wait of the handler's own choosing must not do.
+  const deferrals = job.deferrals + (command.reason === 'SNOOZED' ? 0 : 1);
+  const refund = { attempts: job.attempts - 1, deferrals };
   return { state: 'waiting', reason: command.reason, dueAt, ...refund };
 }
 

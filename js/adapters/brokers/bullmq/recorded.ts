@@ -26,17 +26,21 @@ export function recordedProcessor(
 ): RecordedProcessor {
   checkReturnResults(returnResults);
   const settings = workerSettings({ consumer, onError, clock: systemClock });
-  const supervisor = new Supervisor(settings);
+  const ofSandbox = new Supervisor(settings);
   noteWorkerStart();
   const checkedQueues = new Set<string>();
-  const seenWorkers = new WeakSet<object>();
+  const supervisors = new WeakMap<object, Supervisor>();
 
   function noticeWorker(job: Job): Worker | undefined {
     // A job's protected `queue` is the worker that fetched it. A sandboxed job has none.
     const { queue: worker } = job as unknown as { queue?: Worker };
-    if (typeof worker?.once === 'function' && !seenWorkers.has(worker)) {
-      seenWorkers.add(worker);
-      void supervisor.beatUntil(new Promise((closed) => worker.once('closing', closed)));
+    if (typeof worker?.once === 'function' && !supervisors.has(worker)) {
+      const { limiter } = worker.opts;
+      const rateLimit = limiter && { max: limiter.max, perMs: limiter.duration };
+      const supervisor = new Supervisor({ ...settings, rateLimit });
+      supervisors.set(worker, supervisor);
+      const closing = new Promise((resolve) => worker.once('closing', resolve));
+      void supervisor.beatUntil(closing.then(() => supervisor.stop()));
     }
     return worker;
   }
@@ -52,6 +56,7 @@ export function recordedProcessor(
     }
     const control = new JobControl(job, token);
     const delivery = deliveryOf(job, control, signal);
+    const supervisor = (worker && supervisors.get(worker)) ?? ofSandbox;
     return supervisor.handle(textOfParsed(job.data), delivery, (outcome) =>
       settle(control, outcome, returnResults, settings),
     );

@@ -78,6 +78,7 @@ export async function bullmqWorker(
   });
 
   function processJob(job: Job, token?: string): Promise<unknown> {
+    pauseUnlessReady();
     const control = new JobControl(job, token);
     let processed = () => {};
     const processing: Promise<unknown> = new Promise<void>((resolve) => {
@@ -87,10 +88,14 @@ export async function bullmqWorker(
     return supervisor
       .handle(worker.textOf(job), deliveryOf(job, control), (outcome) => {
         processed();
-        if (!consumer.isReady && !worker.isPaused()) void runWhenReady();
+        pauseUnlessReady();
         return settle(control, outcome, returnResults, shared);
       })
       .finally(processed);
+  }
+
+  function pauseUnlessReady(): void {
+    if (!consumer.isReady && !worker.isPaused()) void runWhenReady();
   }
 
   async function runWhenReady(): Promise<void> {

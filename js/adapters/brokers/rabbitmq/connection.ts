@@ -45,7 +45,7 @@ function listenForFaults(connection: AmqpConnection): void {
   if (lastFaults.has(connection)) return;
   lastFaults.set(connection, undefined);
   const events = connection as Partial<EventEmitter>;
-  for (const event of [errorMonitor, 'connect-failed'])
+  for (const event of [errorMonitor, 'disconnect', 'connect-failed'])
     events.on?.(event, (fault: Error) => lastFaults.set(connection, fault));
   events.on?.('connect', () => lastFaults.set(connection, undefined));
 }

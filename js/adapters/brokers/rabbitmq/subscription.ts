@@ -75,8 +75,7 @@ export class Subscription {
     parts.channel.on('error', (error) => this.#fail(error));
     parts.channel.on('close', () => {
       this.#closed.abort();
-      const text = `The channel that consumes "${parts.queue}" has closed.`;
-      this.#fail(new Error(withLastFault(text, parts.connection)));
+      this.#ending.abort();
     });
   }
 
@@ -84,7 +83,7 @@ export class Subscription {
    * Consumes whenever the consumer is ready. It always ends by throwing the reason why it stopped.
    */
   async run(): Promise<never> {
-    const { channel, queue, consumer, gate, publisher } = this.#parts;
+    const { connection, channel, queue, consumer, gate, publisher } = this.#parts;
     const { signal } = this.#ending;
     try {
       for (;;) {
@@ -103,7 +102,10 @@ export class Subscription {
         await interrupted;
       }
     } catch (error) {
-      throw this.#fault ?? error;
+      if (this.#fault || !this.#closed.signal.aborted) throw this.#fault ?? error;
+      // A connection tells why it has closed only after its channels have.
+      const text = `The channel that consumes "${queue}" has closed.`;
+      throw new Error(withLastFault(text, connection));
     } finally {
       this.#ending.abort();
       if (!this.#closed.signal.aborted) await gate.idle();

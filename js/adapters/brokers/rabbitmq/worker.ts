@@ -1,5 +1,5 @@
 import type { Channel } from 'amqplib';
-import { unlessAborted } from '../../../deadline.js';
+import { Deadline, unlessAborted } from '../../../deadline.js';
 import { optionalType } from '../../../options.js';
 import { ConcurrencyGate } from '../../../transport/concurrency-gate.js';
 import { Supervisor } from '../../../transport/supervisor.js';
@@ -90,10 +90,18 @@ export async function rabbitmqWorker(
     // The event can be ignored until the subscription listens: a fault also rejects the call that
     // caused it.
     channel.on('error', () => {});
-    await channel.checkQueue(queue);
+    await reportingIfSlow(channel.checkQueue(queue));
     await channel.prefetch(Math.min(settings.concurrency, 65_535));
     if (signal.aborted) await channel.close();
     return channel;
+  }
+
+  /** RabbitMQ takes a minute to refuse a call about a queue that it cannot reach. */
+  function reportingIfSlow(call: Promise<unknown>): Promise<unknown> {
+    const { brokerTimeoutMs, clock, report } = settings;
+    const text = `"${queue}" has given no answer for ${brokerTimeoutMs} ms. Its node may be down.`;
+    const deadline = new Deadline(brokerTimeoutMs, () => report(new Error(text)), clock);
+    return call.finally(() => deadline.cancel());
   }
 
   async function subscribe(): Promise<void> {
