@@ -256,6 +256,16 @@ export function kafkaSuite(setup) {
       await until(async () => (await broker.membersOf(queue)).length === 0, 10_000);
     });
 
+    it('an idle worker reports a broker that has gone silent', async (t) => {
+      if (setup.driver.bypassesProxies) return t.skip('This client goes past the proxy');
+      const { start, proxy, errors } = await setup(t, { withProxy: true });
+      await start(scriptedConsumer(), { brokerTimeoutMs: 3_000 });
+      await sleep(3_000);
+      errors.length = 0;
+      proxy.silence();
+      await until(() => /has not answered/.test(errors), 10_000).finally(proxy.cut);
+    });
+
     it('names a topic that is not there', async (t) => {
       const { broker } = await setup(t);
       const errors = [];
@@ -327,6 +337,33 @@ export function kafkaSuite(setup) {
       await assert.rejects(producer.publish(digest()), /is compacted/);
       await producer.publish(digest(), { native: { key: 'latest' } });
     });
+
+    for (const [slow, expected] of [
+      ['connect', ['connect', 'disconnect']],
+      ['send', ['connect', 'disconnect', 'send', 'disconnect']],
+    ]) {
+      it(`a ${slow} that has timed out leaves no connection, and sends nothing more`, async (t) => {
+        const { broker, queue } = await setup(t);
+        const { open, opened } = gate();
+        const calls = [];
+        const producer = Object.fromEntries(
+          ['connect', 'send', 'disconnect'].map((call) => [
+            call,
+            async () => (call === slow && (await opened)) || calls.push(call),
+          ]),
+        );
+        t.mock.method(broker.kafka, 'producer', () => producer);
+        const transport = broker.transport(queue, { brokerTimeoutMs: 3_000 });
+        await assert.rejects(transport.send(outgoing('1')), /has not answered/);
+        await sleep(100);
+        open();
+        await until(() => calls.length >= expected.length && calls.at(-1) === 'disconnect');
+        assert.deepEqual(
+          calls.filter((call, at) => call !== calls[at - 1]),
+          expected,
+        );
+      });
+    }
 
     it('a process ends after it has closed a transport with publishes in flight', async (t) => {
       const { queue } = await setup(t);

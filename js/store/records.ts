@@ -15,7 +15,7 @@ import type { StoredResult } from './results.js';
 export interface Claimed {
   readonly found: 'claimed';
   readonly attempt: number;
-  /** How many earlier attempts were deferred, and so did not count. */
+  /** How many earlier attempts were deferred, and so did not count. Snoozes are left out. */
   readonly deferrals: number;
   /** The time since the job's first claim, or its last redrive. */
   readonly ageMs: number;

@@ -37,7 +37,7 @@ export interface JobRecord<At = number> {
   readonly token?: string | undefined;
   /** How many attempts have counted since the first claim, or since the last redrive. */
   readonly attempts: number;
-  /** How many attempts were deferred in that time, and so did not count. */
+  /** How many attempts were deferred in that time, and so did not count. Snoozes are left out. */
   readonly deferrals: number;
   /** How often the job was taken over after its lease expired. */
   readonly takeovers: number;
