@@ -6,7 +6,8 @@ import type { Claim, Claimed, Unavailable } from '../store/records.js';
 import { fromStored, toStored } from '../store/results.js';
 import { contentHashesOf } from '../store/rules/claim.js';
 import { kindOf } from '../store/rules/kind.js';
-import type { DeferralReason, Outcome } from '../transport/delivery.js';
+import type { Outcome } from '../transport/delivery.js';
+import { runUnlessPaused } from './admission.js';
 import { Attempt, type AttemptEnding } from './attempt.js';
 import type { JobFate } from './breaker.js';
 import { conflictHint } from './conflict-hint.js';
@@ -26,75 +27,16 @@ export class JobRun extends DeliveryRun<ValidMessage> {
   #pause = this.state.pause;
 
   run(isolation: Isolation): Promise<Outcome> {
-    if (this.settings.tenant) return this.#runForTenant(isolation, this.#tenant());
-    const deferred = this.#deferIfAllArePaused();
-    return deferred ? Promise.resolve(deferred) : this.#runWatched(isolation, this.#jobKey);
-  }
-
-  /** A worker keeps fetching while one tenant is paused, so that tenant's jobs are deferred here. */
-  #runForTenant(isolation: Isolation, tenant: string): Promise<Outcome> {
-    const { tenants, pause: ofAll } = this.state;
-    return tenants.during(tenant, async (pause) => {
-      this.#pause = pause;
-      const { shortestGapMs } = this.message.delivery;
-      const wait = (reason: DeferralReason, ms: number) =>
-        this.defer(reason, pause.placeInLine(ms, shortestGapMs, tenants.waitingCount));
-      const [reason, pauseMs] = pauseOf(pause, true);
-      if (pauseMs > 0) return wait(reason, pauseMs);
-      const deferred = this.#deferIfAllArePaused();
-      if (deferred) return deferred;
-      const isSuspect = pause.breaker?.hasFailures;
-      const turnInMs = (isSuspect && ofAll.breaker?.admitSuspect()) || 0;
-      if (turnInMs > 0) return wait('PAUSED', turnInMs);
-
-      const tellBreaker = pause.breaker?.watch(this.#jobKey);
-      const outcome = await (isSuspect
-        ? this.#run(isolation)
-        : this.#runWatched(isolation, tenant));
-      if (this.#fate === 'completed') ofAll.breaker?.close();
-      tellBreaker?.(this.#fate);
-      return outcome;
+    return runUnlessPaused(this.state, {
+      message: this.message,
+      run: (pause) => this.#runUnder(pause, isolation),
+      defer: (reason, delayMs) => this.defer(reason, delayMs),
+      fate: () => this.#fate,
     });
   }
 
-  /** All jobs that have no tenant share the tenant ''. */
-  #tenant(): string {
-    try {
-      return String(this.settings.tenant?.(this.message.job) ?? '');
-    } catch (error) {
-      this.state.warn(
-        'TENANT_FAILED',
-        `tenant threw ${summarize(error).name}. The job runs without a tenant.`,
-      );
-      return '';
-    }
-  }
-
-  #deferIfAllArePaused(): Outcome | undefined {
-    const { pause } = this.state;
-    const { delivery, letter } = this.message;
-    const [reason, pauseMs] = pauseOf(pause, delivery.deferIfPaused);
-    if (pauseMs === 0) return undefined;
-    // A router's worker keeps fetching for the other types.
-    const isRouted = letter.router !== undefined;
-    return this.defer(
-      reason,
-      isRouted ? pause.placeInLine(pauseMs, delivery.shortestGapMs) : pauseMs,
-    );
-  }
-
-  /**
-   * The consumer's breaker opens after failures in a row under ten different values of
-   * `breakerKey`. That is the job's key, or the tenant if the consumer has tenants.
-   */
-  async #runWatched(isolation: Isolation, breakerKey: string): Promise<Outcome> {
-    const tellBreaker = this.state.pause.breaker?.watch(breakerKey);
-    const outcome = await this.#run(isolation);
-    tellBreaker?.(this.#fate);
-    return outcome;
-  }
-
-  #run(isolation: Isolation): Promise<Outcome> {
+  #runUnder(pause: Pause, isolation: Isolation): Promise<Outcome> {
+    this.#pause = pause;
     return this.withStore(
       async () =>
         (await isolation.run(false, () => this.#claimBesideOthers())) ??
@@ -393,9 +335,4 @@ export class JobRun extends DeliveryRun<ValidMessage> {
       return { result: null, error: summarize(problem) };
     }
   }
-}
-
-function pauseOf({ rateLimitedMs, breaker }: Pause, heedsBreaker = false) {
-  if (rateLimitedMs > 0) return ['RATE_LIMITED', rateLimitedMs] as const;
-  return ['PAUSED', (heedsBreaker && breaker?.remainingMs) || 0] as const;
 }

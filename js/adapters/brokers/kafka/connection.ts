@@ -14,8 +14,8 @@ export class ProducerConnection {
   readonly #connected: Promise<Connected>;
   readonly #timing: Timing;
   readonly #calls = new Set<Promise<unknown>>();
-  /** The work of the calls that have failed, which goes on if they have only timed out. */
-  readonly #abandoned: Promise<unknown>[] = [];
+  /** The work that goes on although its call has timed out. */
+  readonly #abandoned = new Set<Promise<unknown>>();
   #complaint: string | undefined;
 
   constructor(kafka: Kafka, topic: string, maxBytes: number, timing: Timing) {
@@ -47,7 +47,8 @@ export class ProducerConnection {
       return result;
     } catch (error) {
       hasFailed = true;
-      this.#abandoned.push(working);
+      this.#abandoned.add(working);
+      void Promise.allSettled([working]).then(() => this.#abandoned.delete(working));
       throw withComplaint(error, this.#complaint);
     } finally {
       this.#calls.delete(call);
@@ -57,10 +58,9 @@ export class ProducerConnection {
   async end(): Promise<void> {
     await Promise.allSettled(this.#calls);
     const disconnect = () => this.#connected.then(({ producer }) => producer.disconnect());
+    const outliving = Promise.allSettled(this.#abandoned);
     await answerOf('Kafka', disconnect(), this.#timing).catch(() => {});
     // kafkajs connects again in a send that has outlived its connection.
-    void Promise.allSettled(this.#abandoned)
-      .then(disconnect)
-      .catch(() => {});
+    outliving.then(disconnect).catch(() => {});
   }
 }

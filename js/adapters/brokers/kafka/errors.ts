@@ -1,7 +1,7 @@
 // Reads the errors of both clients. Kafka's own codes are positive, and librdkafka's are negative.
 import { TransportError } from '../../../transport/transport.js';
 
-export const UNKNOWN_TOPIC: readonly unknown[] = [3, -188];
+const UNKNOWN_TOPIC: readonly unknown[] = [3, -188];
 export const UNKNOWN_PARTITION = -190;
 const LOGIN_REFUSED = 58;
 /** The user may not use the topic, the group or the cluster, or could not log in. */
@@ -41,4 +41,14 @@ export function explain(cause: unknown, topic: string): TransportError {
   const text = `Kafka has not confirmed a record for "${topic}": ${Object(cause).message}`;
   const isRefused = REFUSED.includes(errorCodeOf(cause));
   return new TransportError(isRefused ? 'BROKER_REJECTED' : 'BROKER_UNAVAILABLE', text, { cause });
+}
+
+/** Tells why a worker could not join its group, or had to leave it. */
+export function explainToWorker(cause: unknown, topic: string): unknown {
+  const code = errorCodeOf(cause);
+  if (UNKNOWN_TOPIC.includes(code)) return new Error(`Kafka has no topic "${topic}".`, { cause });
+  if (code !== undefined || !/group coordinator/.test(Object(cause).message)) return cause;
+  // kafkajs drops the broker's reason.
+  const reasons = 'Either it is down, or the user is not authorized to read the group.';
+  return new Error(`Kafka has named no coordinator for the group. ${reasons}`, { cause });
 }

@@ -5,7 +5,7 @@ import type { Supervisor } from '../../../transport/supervisor.js';
 import { answerOf } from '../../../transport/watchdog.js';
 import { controllerUnder, type WorkerSettings } from '../../../transport/worker.js';
 import type { Batch } from './client.js';
-import { errorCodeOf, mayPass, UNKNOWN_TOPIC, withComplaint } from './errors.js';
+import { errorCodeOf, explainToWorker, mayPass, withComplaint } from './errors.js';
 import type { GroupMember } from './member.js';
 import { Partition } from './partition.js';
 import { deliveryOf } from './record.js';
@@ -82,17 +82,9 @@ export class Session {
     if (this.#fault !== undefined) throw this.#explain(this.#fault);
   }
 
-  #explain(cause: unknown): unknown {
+  #explain(fault: unknown): unknown {
     const { topic, member } = this.#parts;
-    if (UNKNOWN_TOPIC.includes(errorCodeOf(cause))) {
-      return new Error(`Kafka has no topic "${topic}".`, { cause });
-    }
-    if (/group coordinator/.test(Object(cause).message) && errorCodeOf(cause) === undefined) {
-      // kafkajs drops the broker's reason.
-      const reasons = 'Either it is down, or the user is not authorized to read the group.';
-      return new Error(`Kafka has named no coordinator for the group. ${reasons}`, { cause });
-    }
-    return withComplaint(cause, member.complaint());
+    return explainToWorker(withComplaint(fault, member.complaint()), topic);
   }
 
   /**
