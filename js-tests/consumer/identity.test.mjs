@@ -4,13 +4,38 @@ import { test } from 'node:test';
 import { defineContract } from 'queue-contract';
 import { TerminalError } from 'queue-contract/consumer';
 import { z } from 'zod';
-import { assertHas, gate, inMemory, REVIEW, throwing } from '../store/setup.mjs';
+import { assertHas, digest, gate, inMemory, REVIEW, throwing } from '../store/setup.mjs';
 
 const keyedBy = (id, options) =>
   defineContract({ name: 'job', schema: z.object({ id }), idempotencyKey: ['id'], ...options });
 const body = (id) => JSON.stringify({ id });
 
 inMemory((open) => {
+  test("a message's time counts against an erasure, in whatever form it is given", async () => {
+    const forms = [
+      (ms) => ({ enqueuedAt: Math.floor(ms / 1000) }),
+      (ms) => ({ enqueuedAt: ms * 1000 }),
+      (ms) => ({ enqueuedAt: ms * 1e6 }),
+      (ms) => ({ enqueuedAt: new Date(ms).toISOString() }),
+      (ms) => ({ publishedAt: String(ms) }),
+      ...[Number.NaN, 0, ''].map((publishedAt) => (ms) => ({
+        publishedAt,
+        enqueuedAt: new Date(ms),
+      })),
+    ];
+    for (const form of forms) {
+      const { consumer, store, now } = await open();
+      await store.erase('c1');
+      const before = await consumer().process(digest('before'), form(now() - 2_000));
+      const after = await consumer().process(digest('after'), form(now() + 1));
+      assert.deepEqual(
+        [before.status, after.status],
+        ['duplicate', 'completed'],
+        JSON.stringify(form(now())),
+      );
+    }
+  });
+
   test('a key that is null or empty is refused, and 0 or false is a key', async () => {
     const worker = (await open()).consumer(undefined, { contract: keyedBy(z.json()) });
     for (const id of [null, null, '']) {

@@ -160,3 +160,23 @@ test('a list that is emptied right after the call is still published', async () 
   set.clear();
   for (const results of await Promise.all(calls)) assert.equal(results.length, 5);
 });
+
+test("a failure that a user's transport returns in place of throwing confirms nothing", async () => {
+  const answers = [
+    { status: 'fulfilled', value: { messageId: 'm1' } },
+    { status: 'rejected', reason: new TransportError('BROKER_REJECTED', 'No route.') },
+    { status: 'rejected', reason: 'closed' },
+    new Error('closed'),
+    new Response('', { status: 500 }),
+  ];
+  const commands = answers.map((_, n) => digest(n));
+  const answer = (message) => answers[commands.findIndex((it) => it.job_id === jobOf(message))];
+  const send = async (message) => answer(message);
+  for (const transport of [{ send }, { send, sendBatch: async (batch) => batch.map(answer) }]) {
+    const producer = createProducer({ contract: weeklyDigest, transport, retry: { baseMs: 0 } });
+    const results = await producer.publishAllSettled(commands);
+    const failures = ['BROKER_REJECTED', ...Array(3).fill('BROKER_UNAVAILABLE')];
+    assert.deepEqual([results[0].messageId, ...codes(results.slice(1))], ['m1', ...failures]);
+    await assert.rejects(producer.publish(commands[4]), { code: 'BROKER_UNAVAILABLE' });
+  }
+});

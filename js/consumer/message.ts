@@ -30,6 +30,7 @@ import {
 } from '../store/job-key.js';
 import { contentHashOfRefused, letterHash, subjectHash } from '../store/keys.js';
 import type { Delivery } from '../transport/delivery.js';
+import { epochMsOf } from './broker-time.js';
 import type { ConsumerSettings } from './options.js';
 
 /** A delivery that has not yet been checked against its contract. */
@@ -243,7 +244,7 @@ function describe(
   if (control?.isAwaited) hashes.unshift(letterHash(bodyHash, brokerType, control.identity));
   // The first release stored a dead letter under the hash of its body alone.
   if (hashes[0] !== bodyHash) hashes.push(bodyHash);
-  const publishedAt = Number(delivery.publishedAt ?? delivery.enqueuedAt) || undefined;
+  const publishedAt = epochMsOf(delivery.publishedAt) ?? epochMsOf(delivery.enqueuedAt);
   return {
     facts: {
       consumer: name,

@@ -4,6 +4,7 @@ import { sha256 } from '../sha256.js';
 import { tombstoneOf } from '../store/keys.js';
 import { type Offloader, ownNameIn } from '../store/offloads.js';
 import type { Outcome } from '../transport/delivery.js';
+import { epochMsOf } from './broker-time.js';
 import { nameAndCodeOf } from './failure.js';
 import type { Received, Refusal } from './message.js';
 import type { ConsumerState } from './state.js';
@@ -56,7 +57,7 @@ export function followingPointers(
     const refusal = { reason: 'OFFLOAD_UNAVAILABLE', error, hint: cause };
     const failingMs = now - since;
     // A message from a backlog may be old when it first comes, so its age alone does not end it.
-    const ageMs = delivery.enqueuedAt ? clock.now() - Number(delivery.enqueuedAt) : 0;
+    const ageMs = clock.now() - (epochMsOf(delivery.enqueuedAt) ?? clock.now());
     if (failingMs >= retry.maxAgeMs || (failingMs >= retry.maxMs && ageMs >= retry.maxAgeMs)) {
       failingSince.delete(pointer);
       return refusal;

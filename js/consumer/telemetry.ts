@@ -14,6 +14,7 @@ import {
   withActiveSpan,
 } from '../telemetry/sdk.js';
 import type { Delivery } from '../transport/delivery.js';
+import { epochMsOf } from './broker-time.js';
 import type { Heart } from './heart.js';
 
 /** One delivery, as OpenTelemetry sees it. A fault in the SDK changes no outcome. */
@@ -104,7 +105,7 @@ export function observe(
       attributes: common,
       links: producer ? [{ context: producer }] : [],
     });
-    const ageMs = Date.now() - Number(enqueuedAt ?? Number.NaN);
+    const ageMs = Date.now() - (epochMsOf(enqueuedAt) ?? Number.NaN);
     if (Number.isFinite(ageMs)) instruments?.age.record(Math.max(0, ageMs) / 1000, common);
     const startedAt = performance.now();
     let claimedAt = startedAt;

@@ -84,7 +84,7 @@ export class Sender {
     if (limits instanceof TransportError) return { value: limits, attempts: 0 };
     const refusal = beyondLimits(this.sizeOf(message), message.delayMs ?? 0, limits);
     if (refusal) return refusedWith(refusal);
-    const value = (await this.#attempt(() => this.#transport.send(message))) ?? {};
+    const value = resultIn(await this.#attempt(() => this.#transport.send(message)));
     if (!(value instanceof TransportError)) return { value, attempts: 1 };
     return (await this.#retry([message], (batch) => this.#sendOnce(batch), [value]))[0];
   }
@@ -105,18 +105,15 @@ export class Sender {
   async #sendOnce(batch: readonly OutgoingMessage[]): Promise<(Receipt | TransportError)[]> {
     const transport = this.#transport;
     if (batch.length === 1 || !transport.sendBatch) {
-      const send = async (message: OutgoingMessage) => (await transport.send(message)) ?? {};
-      return Promise.all(batch.map((message) => this.#attempt(() => send(message))));
+      const send = (message: OutgoingMessage) => this.#attempt(() => transport.send(message));
+      return (await Promise.all(batch.map(send))).map(resultIn);
     }
     const results = await this.#attempt(() => transport.sendBatch?.(batch));
     if (results instanceof TransportError) return batch.map(() => results);
     return batch.map((_, index) => {
       const result = results?.[index];
-      if (result instanceof Error) return asTransportError(result);
-      return (
-        result ??
-        new TransportError('BROKER_UNAVAILABLE', 'The batch had no result for this message.')
-      );
+      if (result !== undefined && result !== null) return resultIn(result);
+      return new TransportError('BROKER_UNAVAILABLE', 'The batch had no result for this message.');
     });
   }
 
@@ -169,6 +166,17 @@ export class Sender {
       return asTransportError(cause);
     }
   }
+}
+
+/**
+ * A user's transport may return a failure in place of throwing it, as `Promise.allSettled` and
+ * `fetch` do. Taken for a receipt, that would lose the message.
+ */
+function resultIn(answer: unknown): Receipt | TransportError {
+  const { status, value, reason, ok } = Object(answer);
+  if (answer instanceof Error || ok === false) return asTransportError(answer);
+  if (status === 'rejected') return asTransportError(reason ?? answer);
+  return status === 'fulfilled' ? resultIn(value) : (answer ?? {});
 }
 
 function asTransportError(cause: unknown): TransportError {
