@@ -256,6 +256,14 @@ export function kafkaSuite(setup) {
       await until(async () => (await broker.membersOf(queue)).length === 0, 10_000);
     });
 
+    it('a slow rebalance is not taken for a silent broker', async (t) => {
+      const { broker, queue, start, errors } = await setup(t);
+      const leave = await broker.joinAndStall(queue);
+      await start(scriptedConsumer(), { sessionTimeoutMs: 30_000, brokerTimeoutMs: 4_000 });
+      await sleep(8_000).finally(leave);
+      assert.deepEqual(errors, []);
+    });
+
     it('an idle worker reports a broker that has gone silent', async (t) => {
       if (setup.driver.bypassesProxies) return t.skip('This client goes past the proxy');
       const { start, proxy, errors } = await setup(t, { withProxy: true });
@@ -313,6 +321,13 @@ export function kafkaSuite(setup) {
       assert.deepEqual(consumer.texts(), [...texts.filter((it) => it.length < 70_000), '"last"']);
     });
 
+    it('a topic with a tiny limit still takes each record that fits, once', async (t) => {
+      const { broker, queue, transport } = await setup(t, limitedTo(2_000));
+      const results = await transport.sendBatch(numbered(100).map((it) => outgoing(it)));
+      assert.equal(results.filter(({ messageId }) => messageId).length, 100);
+      assert.equal(await broker.backlog(queue), 100);
+    });
+
     it('records that are sent side by side are not refused for their size together', async (t) => {
       const { broker, queue } = await setup(t, limitedTo(2_000));
       const transport = broker.transport(queue, { maxBytes: 2_000 });
@@ -364,6 +379,25 @@ export function kafkaSuite(setup) {
         );
       });
     }
+
+    it('does not send again what has timed out', async (t) => {
+      const { broker, queue } = await setup(t);
+      if (broker.isConfluent) return t.skip("Confluent's client does its own resending");
+      const { open, opened } = gate();
+      const fault = Object.assign(new Error(), { name: 'KafkaJSNumberOfRetriesExceeded' });
+      const send = t.mock.fn(() => opened.then(() => Promise.reject(fault)));
+      const nothing = async () => {};
+      t.mock.method(broker.kafka, 'producer', () => ({
+        connect: nothing,
+        disconnect: nothing,
+        send,
+      }));
+      const transport = broker.transport(queue, { brokerTimeoutMs: 3_000 });
+      await assert.rejects(transport.send(outgoing('1')), /has not answered/);
+      open();
+      await sleep(500);
+      assert.equal(send.mock.callCount(), 1);
+    });
 
     it('a process ends after it has closed a transport with publishes in flight', async (t) => {
       const { queue } = await setup(t);

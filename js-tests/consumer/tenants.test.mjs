@@ -3,7 +3,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { defineContract } from 'queue-contract';
-import { createRouter, RateLimitedError } from 'queue-contract/consumer';
+import { createRouter, RateLimitedError, TerminalError } from 'queue-contract/consumer';
 import { memoryStore, memoryWorker } from 'queue-contract/testing';
 import { createConsumerOn, MemoryQueue, stateOf } from '../../pkg/esm/internals.js';
 import { assertHas, openMemory, virtualClock } from '../store/setup.mjs';
@@ -70,76 +70,104 @@ test('however many tenants are in trouble, only so many are remembered', async (
   assert.equal(tenants.size, 10_000);
 });
 
-/** Runs a worker for ten minutes on a queue of `jobsEach` jobs for each tenant, in that order. */
-async function work(tenants, jobsEach, handler) {
+/** Runs a worker on one job for each entry of `tenants`, and counts the deliveries. */
+async function work(tenants, forMs, handler) {
   const { clock, store } = openMemory();
   const queue = new MemoryQueue({}, clock);
-  for (let n = 0; n < jobsEach; n++) {
-    for (const tenant of tenants.filter((it) => it !== 'healthy')) {
-      queue.inject(JSON.stringify({ tenant }));
-    }
+  for (const tenant of tenants) queue.inject(JSON.stringify({ tenant }));
+  let deliveries = 0;
+  function tenant(job) {
+    deliveries++;
+    return job.tenant;
   }
-  if (tenants.includes('healthy')) queue.inject('{"tenant":"healthy"}');
-  const consumer = consumerOf(
-    (job) => handler(job, clock.monotonic()),
-    { ...BY_TENANT, store },
-    clock,
-  );
+  const consumer = consumerOf((job) => handler(job, clock.monotonic()), { tenant, store }, clock);
   const worker = await memoryWorker(queue, { consumer, clock });
-  await clock.advance(600_000);
+  await clock.advance(forMs);
   await clock.run(worker.stop());
+  return deliveries;
 }
 
-const TWELVE = Array.from({ length: 12 }, (_, n) => `${n}`);
+const inTurns = (jobs, tenants) => Array.from({ length: jobs }, (_, n) => n % tenants);
 
-test('the backlog of twelve broken tenants does not keep a healthy one waiting', async () => {
-  let ranAt;
-  await work([...TWELVE, 'healthy'], 30, ({ tenant }, now) => {
-    if (tenant !== 'healthy') throw new Error('revoked');
-    ranAt = now;
+for (const [count, withinMs] of [
+  [12, 20_000],
+  [25, 90_000],
+]) {
+  test(`the backlog of ${count} broken tenants does not keep a healthy one waiting`, async () => {
+    let ranAt;
+    await work([...inTurns(30 * count, count), 'healthy'], withinMs, ({ tenant }, now) => {
+      if (tenant !== 'healthy') throw new Error('revoked');
+      ranAt = now;
+    });
+    assert.ok(ranAt < withinMs);
   });
-  assert.ok(ranAt < 60_000, `${ranAt}`);
-});
+}
 
-test('an outage of all tenants uses up few attempts, and its end is noticed', async () => {
-  const count = { failed: 0, completed: 0 };
-  await work(TWELVE, 5, (_, now) => {
-    if (now > 300_000) return count.completed++;
-    throw new Error(`down ${count.failed++}`);
+for (const [tenants, mostFailed] of [
+  [12, 30],
+  [200, 60],
+]) {
+  test(`an outage of ${tenants} tenants costs few attempts and deliveries, and its end is noticed`, async () => {
+    const count = { failed: 0, completed: 0 };
+    const deliveries = await work(inTurns(400, tenants), 700_000, (_, now) => {
+      if (now > 600_000) return count.completed++;
+      throw new Error(`down ${count.failed++}`);
+    });
+    assert.ok(count.failed <= mostFailed, `${count.failed}`);
+    assert.ok(deliveries <= 4.5 * 400, `${deliveries}`);
+    assert.equal(count.completed, 400);
   });
-  assert.ok(count.failed <= 25, `${count.failed}`);
-  assert.equal(count.completed, 60);
-});
+}
 
-test('tenants that were failing before do not add up to an outage', async () => {
-  const consumer = consumerOf(({ tenant }) => tenant === 'healthy' || assert.fail(), BY_TENANT);
-  let sent = 0;
-  const deliver = (tenant) =>
-    consumer.process(JSON.stringify({ tenant }), { messageId: `${sent++}` });
-  for (const tenant of TWELVE) await deliver(tenant).then(() => deliver('healthy'));
-  for (const tenant of TWELVE) await deliver(tenant);
-  assert.equal(consumer.isReady, true);
-});
-
-test('paused tenants share one rate of return', async () => {
+test('deliveries that say nothing do not use up a search, and each outage has its own', async () => {
   const clock = virtualClock();
-  const consumer = consumerOf(limited, BY_TENANT, clock);
+  function handler({ tenant }) {
+    if (tenant === 'healthy') return;
+    throw tenant === 'odd' ? new TerminalError('ODD') : new Error('revoked');
+  }
+  const consumer = consumerOf(handler, BY_TENANT, clock);
   let sent = 0;
   const deliver = (tenant) =>
-    consumer.process(JSON.stringify({ tenant }), { messageId: `${sent++}`, shortestGapMs: 100 });
-  for (const tenant of TWELVE) await deliver(tenant);
-  await clock.advance(500);
-  const [first, second] = [await deliver('0'), await deliver('0')];
-  assert.equal(second.delayMs - first.delayMs, 12 * 100);
+    consumer.process(JSON.stringify({ tenant }), { messageId: `${sent++}`, deferIfPaused: true });
+  for (const _ of [1, 2]) {
+    for (const tenant of inTurns(12, 10))
+      await clock.run(consumer.ready()).then(() => deliver(tenant));
+    assertHas(await deliver(0), { reason: 'PAUSED' });
+    for (let n = 0; n < 20; n++) assertHas(await deliver('odd'), { status: 'dead-lettered' });
+    assertHas(await deliver('healthy'), { status: 'completed' });
+  }
 });
 
-test("a paused type's backlog comes back a job at a time, too", async () => {
-  const store = memoryStore();
-  const routes = { mail: consumerOf(limited, { store }) };
-  const router = createRouter({ name: 'all', store, routes });
-  const delays = [];
-  for (let n = 0; n < 102; n++) {
-    delays.push((await router.process('{}', { type: 'mail', messageId: `${n}` })).delayMs);
+test("paused tenants together use at most half of a worker's rate limit", async () => {
+  for (const [shortestGapMs, lastDelayMs] of [
+    [100, 20_000],
+    [undefined, 1_000],
+  ]) {
+    const consumer = consumerOf(limited, BY_TENANT);
+    let last;
+    for (const [n, tenant] of inTurns(2_000, 1_000).entries()) {
+      last = await consumer.process(JSON.stringify({ tenant }), {
+        messageId: `${n}`,
+        shortestGapMs,
+      });
+    }
+    assert.equal(last.delayMs, lastDelayMs);
   }
-  assert.deepEqual([delays[1], delays[101]], [1000, 1000 + 100 * 20]);
+});
+
+test("a router slows a paused type's large backlog down, and not a small one", async () => {
+  async function delaysOf(isRouted, shortestGapMs) {
+    const store = memoryStore();
+    const mail = consumerOf(limited, { store });
+    const consumer = isRouted ? createRouter({ name: 'all', store, routes: { mail } }) : mail;
+    const delays = [];
+    for (let n = 0; n <= 1_000; n++) {
+      const delivery = { type: 'mail', messageId: `${n}`, shortestGapMs };
+      delays.push((await consumer.process('{}', delivery)).delayMs);
+    }
+    return [delays[40], delays[1_000]];
+  }
+  assert.deepEqual(await delaysOf(true), [1_000, 4_000]);
+  assert.deepEqual(await delaysOf(true, 100), [1_000, 20_000]);
+  assert.deepEqual(await delaysOf(false), [1_000, 1_000]);
 });

@@ -19,7 +19,7 @@ export function runUnlessPaused(state: ConsumerState, job: Candidate): Promise<O
   const { settings, tenants, pause } = state;
   if (settings.tenant) {
     const tenant = tenantOf(state, job.message);
-    return tenants.during(tenant, (ofTenant) => runForTenant(state, job, tenant, ofTenant));
+    return tenants.during(tenant, (ofTenant) => runForTenant(pause, job, tenant, ofTenant));
   }
   const deferred = deferIfAllArePaused(pause, job);
   if (deferred) return Promise.resolve(deferred);
@@ -38,41 +38,37 @@ function tenantOf({ settings, warn }: ConsumerState, { job }: ValidMessage): str
 
 /**
  * A worker keeps fetching while one tenant is paused, so that tenant's jobs are deferred here. The
- * tenant's breaker counts failing jobs, and the consumer's counts tenants that begin to fail.
+ * tenant's breaker counts failing jobs, and the consumer's counts failing tenants.
  */
 async function runForTenant(
-  { tenants, pause: ofAll }: ConsumerState,
+  ofAll: Pause,
   job: Candidate,
   tenant: string,
   pause: Pause,
 ): Promise<Outcome> {
   const { delivery, facts } = job.message;
-  const wait = (reason: DeferralReason, ms: number) =>
-    job.defer(reason, pause.placeInLine(ms, delivery.shortestGapMs, tenants.waitingCount));
   const [reason, pauseMs] = pauseOf(pause, true);
-  if (pauseMs > 0) return wait(reason, pauseMs);
-  const deferred = deferIfAllArePaused(ofAll, job);
+  if (pauseMs > 0) {
+    const gapMs = delivery.shortestGapMs;
+    const delayMs = pause.placeInLine(pauseMs, gapMs);
+    // Under a rate limit, the lines of many tenants could use up all of it.
+    return job.defer(reason, gapMs === undefined ? delayMs : ofAll.pace(delayMs, gapMs));
+  }
+  const deferred = !ofAll.breaker?.isSearchingFor(tenant) && deferIfAllArePaused(ofAll, job);
   if (deferred) return deferred;
-  const isSuspect = pause.breaker?.hasFailures;
-  const turnInMs = (isSuspect && ofAll.breaker?.admitSuspect()) || 0;
-  if (turnInMs > 0) return wait('PAUSED', turnInMs);
-
-  const tellTenant = pause.breaker?.watch(facts.key);
-  const tellAll = isSuspect ? undefined : ofAll.breaker?.watch(tenant);
+  const watchers = [pause.breaker?.watch(facts.key), ofAll.breaker?.watch(tenant)];
   return runWatched(job, pause, (fate) => {
-    tellTenant?.(fate);
-    if (fate === 'completed') ofAll.breaker?.close();
-    else tellAll?.(fate);
+    for (const tell of watchers) tell?.(fate);
   });
 }
 
 function deferIfAllArePaused(pause: Pause, job: Candidate): Outcome | undefined {
   const { delivery, letter } = job.message;
-  const [reason, pauseMs] = pauseOf(pause, delivery.deferIfPaused);
+  const [reason, pauseMs] = pauseOf(pause, delivery.deferIfPaused || pause.breaker?.isSearching);
   if (pauseMs === 0) return undefined;
   if (letter.router === undefined) return job.defer(reason, pauseMs);
   // A router's worker keeps fetching for the other types.
-  return job.defer(reason, pause.placeInLine(pauseMs, delivery.shortestGapMs));
+  return job.defer(reason, pause.pace(pauseMs, delivery.shortestGapMs));
 }
 
 async function runWatched(job: Candidate, pause: Pause, tell?: (fate: JobFate) => void) {

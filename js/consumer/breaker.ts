@@ -10,6 +10,7 @@ const FAILED_JOBS_TO_OPEN = 10;
  * How long a worker that was given the turn has to start the probe, before another gets the turn.
  */
 const TURN_MS = 1_000;
+const TENANTS_TRIED_IN_A_SEARCH = 10;
 
 /** Undefined for a delivery that says nothing about an outage, such as a duplicate. */
 export type JobFate = 'completed' | 'failed' | undefined;
@@ -18,6 +19,10 @@ export type JobFate = 'completed' | 'failed' | undefined;
  * A circuit breaker. It pauses a consumer whose jobs all fail, so that an outage uses up the
  * attempts of a few jobs rather than of the whole backlog. After each pause, one job runs as a
  * probe. The first job to complete closes the breaker.
+ *
+ * If it counts tenants, the probes may all come from the backlog of a few broken ones. So some
+ * pauses are spent on a search: the worker fetches past those tenants' jobs, and tries other
+ * tenants. A search defers every job that it passes, so each comes twice as late as the last.
  */
 export class Breaker {
   readonly #clock: Clock;
@@ -26,10 +31,12 @@ export class Breaker {
   readonly #failedInARow = new Set<string>();
   /** Undefined while the breaker is closed. */
   #open: { readonly pauseMs: number; until: number; turnEndsAt: number } | undefined;
-  /** The pause between the jobs of failing tenants, while the breaker is open. */
-  #ofSuspects: { readonly pauseMs: number; readonly until: number } | undefined;
+  readonly #countsTenants: boolean;
+  #failedProbes = 0;
+  #triesLeftInSearch = 0;
 
-  constructor({ baseMs, maxMs }: BackoffPolicy, clock: Clock) {
+  constructor({ baseMs, maxMs }: BackoffPolicy, clock: Clock, countsTenants: boolean) {
+    this.#countsTenants = countsTenants;
     this.#clock = clock;
     this.#longestPauseMs = Math.min(maxMs, LONGEST_PAUSE_MS);
     this.#firstPauseMs = Math.min(baseMs, this.#longestPauseMs);
@@ -41,6 +48,10 @@ export class Breaker {
 
   get isOpen(): boolean {
     return this.#open !== undefined;
+  }
+
+  get isSearching(): boolean {
+    return this.#triesLeftInSearch > 0 && this.remainingMs > 0;
   }
 
   get hasFailures(): boolean {
@@ -58,45 +69,62 @@ export class Breaker {
     return true;
   }
 
-  /**
-   * Returns how long a job must wait whose tenant has been failing. As a probe it would say little,
-   * and its backlog would keep the healthy tenants waiting. So such jobs take turns of their own.
-   */
-  admitSuspect(): number {
-    if (!this.#open) return 0;
-    const [last, now] = [this.#ofSuspects, this.#clock.monotonic()];
-    if (last && now < last.until) return Math.ceil(last.until - now);
-    const pauseMs = Math.min(2 * (last?.pauseMs ?? this.#firstPauseMs), this.#longestPauseMs);
-    this.#ofSuspects = { pauseMs, until: now + pauseMs };
-    return 0;
-  }
-
-  close(): void {
-    this.#open = this.#ofSuspects = undefined;
-    this.#failedInARow.clear();
+  /** Whether a job of this tenant may run during the pause. */
+  isSearchingFor(tenant: string): boolean {
+    return this.isSearching && !this.#failedInARow.has(tenant);
   }
 
   /**
    * Call this when a delivery starts. It returns the function to call when the delivery has ended.
    */
   watch(job: string): (fate: JobFate) => void {
+    if (this.isSearchingFor(job)) return this.#watchInSearch(job);
     // The next pause starts now, rather than when the probe ends, because the probe may hang.
     const probed = this.#open && this.remainingMs === 0 && this.#pause(this.#open.pauseMs);
     return (fate) => {
       if (fate === 'completed') {
-        this.close();
+        this.#close();
       } else if (!this.#open) {
         if (fate === 'failed') this.#failedInARow.add(job);
         if (this.#failedInARow.size >= FAILED_JOBS_TO_OPEN) this.#pause(this.#firstPauseMs);
       } else if (probed && fate === 'failed') {
         this.#pause(Math.min(2 * this.#open.pauseMs, this.#longestPauseMs));
+        if (this.#countsTenants) this.#noteFailedProbe(job);
       } else if (probed === this.#open) {
         probed.until = 0;
       }
     };
   }
 
+  #noteFailedProbe(tenant: string): void {
+    this.#failedInARow.add(tenant);
+    const isTimeToSearch =
+      ++this.#failedProbes > 1 && Number.isInteger(Math.log2(this.#failedProbes));
+    if (isTimeToSearch) this.#triesLeftInSearch = TENANTS_TRIED_IN_A_SEARCH;
+  }
+
+  #watchInSearch(tenant: string): (fate: JobFate) => void {
+    const search = this.#open;
+    // The tenant counts as failed meanwhile, so that only one of its jobs is tried.
+    this.#failedInARow.add(tenant);
+    this.#triesLeftInSearch--;
+    return (fate) => {
+      if (fate === 'completed') this.#close();
+      else if (fate === undefined && search === this.#open) {
+        this.#failedInARow.delete(tenant);
+        this.#triesLeftInSearch++;
+      }
+    };
+  }
+
+  #close(): void {
+    this.#open = undefined;
+    this.#failedInARow.clear();
+    this.#failedProbes = 0;
+  }
+
   #pause(pauseMs: number) {
+    this.#triesLeftInSearch = 0;
     this.#open = { pauseMs, until: this.#clock.monotonic() + pauseMs, turnEndsAt: 0 };
     return this.#open;
   }

@@ -9,10 +9,11 @@ import type { ConsumerSettings } from './options.js';
  */
 const MOST_TENANTS = 10_000;
 
-/** Paused jobs come back at most this often, so that they do not crowd the others out. */
+/** A paused tenant's jobs come back at most this often, so that they do not crowd the others out. */
 const SHORTEST_GAP_MS = 20;
 const LONGEST_LINE_MS = 900_000;
-const RECOUNT_AFTER_MS = 100;
+/** All of a type's paused jobs together may come back this many times as often as one tenant's. */
+const MOST_LINES = 5;
 
 export class Pause {
   readonly breaker: Breaker | undefined;
@@ -21,9 +22,10 @@ export class Pause {
   readonly #clock: Clock;
   #rateLimitedUntil = 0;
   #lineEndsAt = Number.NEGATIVE_INFINITY;
+  #pacedUntil = Number.NEGATIVE_INFINITY;
 
-  constructor({ hasBreaker, retry, clock }: ConsumerSettings) {
-    this.breaker = hasBreaker ? new Breaker(retry, clock) : undefined;
+  constructor({ hasBreaker, retry, clock }: ConsumerSettings, countsTenants = false) {
+    this.breaker = hasBreaker ? new Breaker(retry, clock, countsTenants) : undefined;
     this.#clock = clock;
   }
 
@@ -35,28 +37,40 @@ export class Pause {
     return this.rateLimitedMs > 0 || (this.breaker?.remainingMs ?? 0) > 0;
   }
 
-  get isWaiting(): boolean {
-    return this.rateLimitedMs > 0 || this.#lineEndsAt > this.#clock.monotonic();
+  get stopsFetching(): boolean {
+    return this.isActive && (this.rateLimitedMs > 0 || !this.breaker?.isSearching);
   }
 
   /** Whether this pause holds no state any more, and so may be dropped. */
   get isOver(): boolean {
-    return this.users === 0 && !this.isWaiting && !this.breaker?.hasFailures;
+    const isWaiting = this.rateLimitedMs > 0 || this.#lineEndsAt > this.#clock.monotonic();
+    return this.users === 0 && !isWaiting && !this.breaker?.hasFailures;
   }
 
   /**
    * Returns the delay for a job that is deferred for at least `pauseMs`. Each job is scheduled
-   * after those deferred before it, so that they do not all come back at once. With several
-   * `lines`, each moves that much more slowly.
+   * after those deferred before it, so that they do not all come back at once.
    */
-  placeInLine(pauseMs: number, gapMs = 0, lines = 1): number {
+  placeInLine(pauseMs: number, gapMs = 0): number {
     const now = this.#clock.monotonic();
-    const lineMs = this.#lineEndsAt + Math.max(gapMs, SHORTEST_GAP_MS) * lines - now;
+    const lineMs = this.#lineEndsAt + Math.max(gapMs, SHORTEST_GAP_MS) - now;
     if (lineMs > LONGEST_LINE_MS)
       return Math.ceil(pauseMs + this.#clock.random() * LONGEST_LINE_MS);
     const delayMs = Math.ceil(Math.max(pauseMs, lineMs));
     this.#lineEndsAt = now + delayMs;
     return delayMs;
+  }
+
+  /**
+   * Lengthens a delay only while jobs are deferred faster than `MOST_LINES` lines move. So a short
+   * pause stays short, and a large backlog still cannot keep the worker busy with deferring it.
+   */
+  pace(delayMs: number, gapMs = 0): number {
+    const now = this.#clock.monotonic();
+    const stepMs = Math.max(gapMs, SHORTEST_GAP_MS) / MOST_LINES;
+    const owedMs = Math.min(Math.max(this.#pacedUntil - now, 0) + stepMs, LONGEST_LINE_MS);
+    this.#pacedUntil = now + owedMs;
+    return Math.ceil(Math.max(delayMs, owedMs));
   }
 
   /**
@@ -75,7 +89,6 @@ export class Pause {
 export class TenantPauses {
   readonly #settings: ConsumerSettings;
   readonly #pauses = new Map<string, Pause>();
-  #waiting = { count: 1, countedAt: Number.NEGATIVE_INFINITY };
 
   constructor(settings: ConsumerSettings) {
     this.#settings = settings;
@@ -87,16 +100,6 @@ export class TenantPauses {
 
   get pausedCount(): number {
     return [...this.#pauses.values()].filter((pause) => pause.isActive).length;
-  }
-
-  /** How many tenants have jobs waiting, and at least one. It is not counted anew for each job. */
-  get waitingCount(): number {
-    const now = this.#settings.clock.monotonic();
-    if (now - this.#waiting.countedAt >= RECOUNT_AFTER_MS) {
-      const count = [...this.#pauses.values()].filter((pause) => pause.isWaiting).length;
-      this.#waiting = { count: Math.max(count, 1), countedAt: now };
-    }
-    return this.#waiting.count;
   }
 
   async during<T>(tenant: string, task: (pause: Pause) => Promise<T>): Promise<T> {

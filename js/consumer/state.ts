@@ -31,7 +31,7 @@ export class ConsumerState {
     this.settings = settings;
     this.warn = createWarn(settings.name, settings.clock);
     this.link = link ?? new StoreLink(settings, this.warn);
-    this.pause = new Pause(settings);
+    this.pause = new Pause(settings, settings.tenant !== undefined);
     this.tenants = new TenantPauses(settings);
     this.heart = new Heart(settings, this.pause, this.tenants);
     this.isolation = new Isolation(settings.clock);
@@ -39,6 +39,6 @@ export class ConsumerState {
   }
 
   get isReady(): boolean {
-    return this.link.isWorthTrying && !this.pause.isActive && !this.isolation.isHeld;
+    return this.link.isWorthTrying && !this.pause.stopsFetching && !this.isolation.isHeld;
   }
 }

@@ -1,3 +1,4 @@
+import { sleep } from '../../../clock.js';
 import { answerOf, type Timing } from '../../../transport/watchdog.js';
 import { isCompacted, type Kafka, type KafkaProducer, producerOf } from './client.js';
 import { onComplaint } from './confluent.js';
@@ -8,6 +9,9 @@ export interface Connected {
   readonly producer: KafkaProducer;
   readonly isCompacted: boolean;
 }
+
+/** Rejects if the call has timed out by the end of the wait. */
+export type Wait = (ms: number) => Promise<void>;
 
 /** One producer's connection, which does not end under a call that is still using it. */
 export class ProducerConnection {
@@ -33,12 +37,12 @@ export class ProducerConnection {
     return this.#calls.size === 0;
   }
 
-  async use<T>(work: (connected: Connected) => Promise<T>): Promise<T> {
+  async use<T>(work: (connected: Connected, wait: Wait) => Promise<T>): Promise<T> {
     let hasFailed = false;
     // A record must not be sent after its caller has been told that it failed.
-    const working = this.#connected.then((connected) =>
-      hasFailed ? Promise.reject() : work(connected),
-    );
+    const unlessFailed = <Value>(value: Value) => (hasFailed ? Promise.reject() : value);
+    const wait = (ms: number) => sleep(ms, this.#timing).then(unlessFailed);
+    const working = this.#connected.then(unlessFailed).then((connected) => work(connected, wait));
     const call = answerOf('Kafka', working, this.#timing);
     this.#calls.add(call);
     try {

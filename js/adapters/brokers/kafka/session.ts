@@ -45,7 +45,6 @@ export class Session {
   readonly #hadOffset = new Map<number, boolean>();
   #fault: unknown;
   #failingSince: number | undefined;
-  #offsetsReadAt = Number.NEGATIVE_INFINITY;
 
   constructor(parts: SessionParts) {
     this.#parts = parts;
@@ -70,6 +69,7 @@ export class Session {
   async run(): Promise<void> {
     const { member, gate, clock } = this.#parts;
     const { signal } = this.#ending;
+    void this.#reportSilence();
     while (!signal.aborted) {
       await sleep(COMMIT_EVERY_MS, { signal, clock });
       await this.#commitUnlessInterrupted();
@@ -80,6 +80,23 @@ export class Session {
     }
     await this.#withinTimeout(member.leave()).catch(() => {});
     if (this.#fault !== undefined) throw this.#explain(this.#fault);
+  }
+
+  /** An idle worker commits nothing, so nothing else would show that Kafka is silent. */
+  async #reportSilence(): Promise<void> {
+    const { member, clock, brokerTimeoutMs, report } = this.#parts;
+    const { signal } = this.#ending;
+    for (;;) {
+      await sleep(brokerTimeoutMs / 3, { signal, clock });
+      if (signal.aborted) return;
+      try {
+        // While a member is joining, Confluent's client holds its other requests back.
+        const assigned = member.assigned().slice(0, 1);
+        if (assigned.length > 0) await this.#withinTimeout(member.withOffset(assigned));
+      } catch (fault) {
+        if (!signal.aborted && !mayPass(fault)) report(this.#explain(fault));
+      }
+    }
   }
 
   #explain(fault: unknown): unknown {
@@ -172,16 +189,13 @@ export class Session {
    * them, and the next one starts at the oldest record.
    */
   async #throwIfOffsetsAreGone(assigned: readonly number[]): Promise<void> {
-    const { member, topic, clock, brokerTimeoutMs } = this.#parts;
+    const { member, topic } = this.#parts;
     const hadOffset = this.#hadOffset;
     const toRead = assigned.filter(
       (id) => !hadOffset.has(id) || (hadOffset.get(id) && this.#partitions.get(id)?.isUnderWay),
     );
-    // An idle worker asks now and then too, since nothing else would show that Kafka is silent.
-    const isQuiet = clock.monotonic() - this.#offsetsReadAt >= brokerTimeoutMs / 3;
-    if (toRead.length === 0 && !isQuiet) return;
-    const stored = await this.#withinTimeout(member.withOffset(toRead.length > 0 ? toRead : [0]));
-    this.#offsetsReadAt = clock.monotonic();
+    if (toRead.length === 0) return;
+    const stored = await this.#withinTimeout(member.withOffset(toRead));
     const gone = toRead.find((id) => hadOffset.get(id) && !stored.has(id));
     if (gone !== undefined) {
       const loss = `Kafka has dropped this group's offset in partition ${gone} of "${topic}"`;

@@ -66,7 +66,7 @@ export function kafkaTransport(kafka: Kafka, options: KafkaTransportOptions): Ka
     current ??= new ProducerConnection(kafka, topic, maxBytes, timing);
     const connection = current;
     try {
-      return await connection.use((connected) => write(connected, topic, messages, timing.clock));
+      return await connection.use((connected, wait) => write(connected, topic, messages, wait));
     } catch (cause) {
       if (isTooLarge(cause)) {
         if (messages.length === 1) return [explain(cause, topic)];
