@@ -27,6 +27,11 @@ export const kafkajsClient = (port, timeoutMs = 30_000) =>
       connectSocket({ host: '127.0.0.1', port, noDelay: true }, onConnect),
   });
 
+/** The members of a group must agree on their assigner's name. */
+function underConfluentsName(parts) {
+  return { ...kafkajs.PartitionAssigners.roundRobin(parts), name: 'roundrobin' };
+}
+
 export async function connect(
   port,
   { redeliverAfterMs = 10_000 } = {},
@@ -41,11 +46,13 @@ export async function connect(
     await client.connect();
     return use(client).finally(() => client.disconnect());
   }
+  const isConfluent = !(kafka instanceof kafkajs.Kafka);
+  const partitionAssigners = isConfluent ? [underConfluentsName] : undefined;
   const sendRecords = (topic, messages) => using('producer', (it) => it.send({ topic, messages }));
 
   return {
     kafka,
-    isConfluent: !(kafka instanceof kafkajs.Kafka),
+    isConfluent,
     sendRecords,
     membersOf: (topic) =>
       using(
@@ -62,7 +69,7 @@ export async function connect(
     /** Adds a member that answers no rebalance. The returned function makes it leave. */
     async joinAndStall(topic) {
       const config = { groupId: GROUP(topic), sessionTimeout: 30_000, heartbeatInterval: 25_000 };
-      const member = kafkajsClient(port).consumer(config);
+      const member = kafkajsClient(port).consumer({ ...config, partitionAssigners });
       await member.subscribe({ topics: [topic] });
       await member.run({ eachMessage() {} });
       return () => member.disconnect();
