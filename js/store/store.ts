@@ -3,6 +3,7 @@ import { type Clock, systemClock } from '../clock.js';
 import { optionalFunction, optionalObject, refuseUnknown } from '../options.js';
 import type { ActionOptions } from './action.js';
 import type { MigrationProgress, StoreAdapter } from './adapter.js';
+import { checkAdapter } from './adapter-check.js';
 import type { HistoryEvent } from './audit.js';
 import { type Corrected, type Correction, correct } from './correction.js';
 import type { DeadLetterFilter } from './dead-letter-filter.js';
@@ -181,12 +182,14 @@ export interface Store extends ConsumerStore {
 /**
  * Makes a store from an adapter for your own kind of database. The store validates its callers'
  * arguments and applies the rules that all stores share, so the adapter only keeps records.
+ * Throws a TypeError if the adapter lacks a required member.
  */
 export function createStore(
   adapter: StoreAdapter,
   /** @internal The clock paces a redrive, and ends the default span of `outcomes`. */
   clock: Clock = systemClock,
 ): Store {
+  checkAdapter(adapter);
   const jobs = jobRecords(adapter, clock);
   const desk = () => new Desk(adapter, clock);
   async function status(query: StatusQuery): Promise<ConsumerStatus[]> {
