@@ -13,6 +13,7 @@ import {
   letterAt,
   type StepRecord,
   stepAt,
+  type TrailEvent,
 } from '../../../store/stored.js';
 
 export interface TrailEntry {
@@ -61,17 +62,20 @@ export class Tables {
     if (!this.#isCurrent(change)) return undefined;
     const now = this.now();
     const { job, step, letter, event, forgets } = change;
+    // Nothing here can be rolled back, so every copy is made before the first record is written.
+    const newJob = job?.after && jobAt(job.after, now);
+    const newStep = step && stepAt(step, now);
+    const newLetter = letter && this.#letterAfter(letter, now);
+    const entry = event && entryOf(event, now);
     if (forgets) this.#forget(change);
-    if (job?.after) this.jobs.set(job.after.key, jobAt(job.after, now));
-    if (job?.after && step) {
-      const steps = this.steps.get(job.after.key) ?? new Map();
-      this.steps.set(job.after.key, steps.set(step.name, stepAt(step, now)));
+    if (newJob) this.jobs.set(newJob.key, newJob);
+    if (newJob && newStep) {
+      const steps = this.steps.get(newJob.key) ?? new Map();
+      this.steps.set(newJob.key, steps.set(newStep.name, newStep));
     }
-    if (letter) this.#writeLetter(letter, now);
-    if (event) {
-      const { consumer, jobKey, ...details } = event;
-      this.trail.push({ consumer, jobKey, event: compact({ at: new Date(now), ...details }) });
-    }
+    if (newLetter) this.#putLetter(newLetter.record, newLetter.content);
+    else if (letter?.before) this.#removeLetter(letter.before);
+    if (entry) this.trail.push(entry);
     return now;
   }
 
@@ -91,18 +95,27 @@ export class Tables {
     return stored?.revision === letter?.before?.revision;
   }
 
-  #writeLetter({ before, after, content, correctedBody }: LetterChange, now: number): void {
-    const { id, hash } = (after ?? before) as LetterRecord;
+  /** Copies of the letter and its content as the change leaves them, unless it removes them. */
+  #letterAfter({ after, content, correctedBody }: LetterChange, now: number) {
+    if (!after) return undefined;
+    // Other stores keep `resend` as JSON, and a transport expects it back in that form.
+    const resend = after.resend && JSON.parse(JSON.stringify(after.resend));
+    const kept = content ?? this.contents.get(after.id);
+    return {
+      record: structuredClone({ ...letterAt(after, now), resend }),
+      content: copyOf({ ...kept, ...(correctedBody && { correctedBody }) }),
+    };
+  }
+
+  #putLetter(letter: LetterRecord, content: LetterContent): void {
+    const { id, hash } = letter;
+    this.letters.set(id, letter);
+    this.contents.set(id, content);
+    this.#idsByHash.set(hash, (this.#idsByHash.get(hash) ?? new Set<string>()).add(id));
+  }
+
+  #removeLetter({ id, hash }: LetterRecord): void {
     const ids = this.#idsByHash.get(hash) ?? new Set();
-    if (after) {
-      // Other stores keep `resend` as JSON, and a transport expects it back in that form.
-      const resend = after.resend && JSON.parse(JSON.stringify(after.resend));
-      this.letters.set(id, structuredClone({ ...letterAt(after, now), resend }));
-      this.#idsByHash.set(hash, ids.add(id));
-      const kept = content ?? this.contents.get(id);
-      this.contents.set(id, copyOf({ ...kept, ...(correctedBody && { correctedBody }) }));
-      return;
-    }
     for (const records of [this.letters, this.contents, ids]) records.delete(id);
     if (ids.size === 0) this.#idsByHash.delete(hash);
     this.trail = this.trail.filter(
@@ -118,6 +131,10 @@ export class Tables {
       if (key ? entry.jobKey === key : kept.deadLetterId === letter?.before?.id) entry.event = kept;
     }
   }
+}
+
+function entryOf({ consumer, jobKey, ...details }: TrailEvent, now: number): TrailEntry {
+  return { consumer, jobKey, event: compact({ at: new Date(now), ...details }) };
 }
 
 export function copyOf({ body, correctedBody, ...words }: LetterContent): LetterContent {
