@@ -42,6 +42,30 @@ export function payloads(test: DefineTest): void {
     await assert.rejects(store.payloads.get(ref, { subject: 'c1' }), { reason: 'PAYLOAD_ERASED' });
   });
 
+  test('an erased payload outlasts a prune, so that a put still cannot bring it back', async ({
+    store,
+  }) => {
+    await store.payloads.put(week);
+    await store.erase('c1');
+    await store.prune();
+    assertHas(await store.payloads.put(week), { contentHash: undefined });
+  });
+
+  test('erasure empties a payload that has expired, and leaves no hash of it', async (setup) => {
+    const { store, age, recordsHolding } = setup;
+    const { contentHash } = await store.payloads.put({ ...week, data: 'a secret' });
+    await age(2 * DAY_MS);
+    await store.erase('c1');
+    assertSame(await recordsHolding('a secret'), []);
+    assertSame(await recordsHolding(String(contentHash)), []);
+  });
+
+  test('a payload is kept for more milliseconds than 32 bits hold', async ({ store, age }) => {
+    const { ref } = await store.payloads.put({ ...week, ttlMs: 100 * DAY_MS });
+    await age(99 * DAY_MS);
+    assertSame(await store.payloads.get(ref, { subject: 'c1' }), week.data);
+  });
+
   const faults: Record<string, (setup: Setup) => Promise<unknown>> = {
     PAYLOAD_MISSING: ({ age, store }) => age(DAY_MS).then(() => store.prune()),
     PAYLOAD_EXPIRED: ({ age }) => age(DAY_MS),

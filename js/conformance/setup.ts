@@ -4,11 +4,13 @@ import { createConsumerOn } from '../consumer/consumer.js';
 import type { JobContext } from '../consumer/context.js';
 import type { ConsumerOptions } from '../consumer/options.js';
 import { type WeeklyDigest, weeklyDigest } from '../index.js';
+import type { StoreAdapter } from '../store/adapter.js';
 import type { AuditRecord } from '../store/audit.js';
 import type { JobHistory } from '../store/history.js';
 import type { JobRecords } from '../store/records.js';
 import type { ConsumerStore, Store } from '../store/store.js';
 import type { Consumer, Delivery, Outcome } from '../transport/delivery.js';
+import { adapterCalls } from './adapter-calls.js';
 import { createGate } from './handlers.js';
 import { virtualClock } from './virtual-clock.js';
 
@@ -79,10 +81,13 @@ export function withConsumers<C extends Clock>(store: Store, clock: C) {
 /** `ended` aborts when the test is over, whether it passed or failed. */
 export function createSetup(tested: StoreUnderTest, ended: AbortSignal) {
   const { store } = tested;
+  const adapter: StoreAdapter = Object(store)['~adapter'];
   const after = (undo: () => void) => ended.addEventListener('abort', () => undo());
   const age = async (ms: number) => void (await tested.age(ms));
   return {
     ...withConsumers(store, virtualClock()),
+    adapter,
+    direct: adapterCalls(adapter),
     after,
     age,
     /** Ends every backoff and lease. */

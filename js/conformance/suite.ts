@@ -1,27 +1,35 @@
 // The tests that every store must pass. Real consumers drive the store, on a virtual clock that
-// moves only when a test advances it.
+// moves only when a test advances it. The parts named `adapter` call the store's adapter directly.
 
 import { sleep } from '../clock.js';
 import { optionalObject, refuseUnknown, wholeNumber } from '../options.js';
 import { actions } from './actions.js';
 import { activity } from './activity.js';
+import { atomicity } from './atomicity.js';
 import { causes } from './causes.js';
 import { corrections } from './corrections.js';
 import { deadLetters } from './dead-letters.js';
 import { deploys } from './deploys.js';
+import { erasedClaims } from './erased-claims.js';
 import { erasure } from './erasure.js';
 import { failures } from './failures.js';
 import { keyless } from './keyless.js';
 import { leases } from './leases.js';
+import { offloadRecords } from './offload-records.js';
 import { offloads } from './offloads.js';
 import { outcomes } from './outcomes.js';
 import { payloads } from './payloads.js';
 import { pruning } from './pruning.js';
+import { queries } from './queries.js';
 import { redrive } from './redrive.js';
+import { revisions } from './revisions.js';
+import { roundTrips } from './round-trips.js';
 import { search } from './search.js';
 import { createSetup, type DefineTest, type Setup, type StoreUnderTest } from './setup.js';
+import { sizes } from './sizes.js';
 import { status } from './status.js';
 import { steps } from './steps.js';
+import { times } from './times.js';
 import { waiting } from './waiting.js';
 
 const PARTS: Record<string, (test: DefineTest) => void> = {
@@ -44,6 +52,14 @@ const PARTS: Record<string, (test: DefineTest) => void> = {
   status,
   activity,
   search,
+  'adapter, revisions': revisions,
+  'adapter, atomicity': atomicity,
+  'adapter, round trips': roundTrips,
+  'adapter, sizes': sizes,
+  'adapter, times': times,
+  'adapter, erased claims': erasedClaims,
+  'adapter, queries': queries,
+  'adapter, offload records': offloadRecords,
 };
 
 type OpenStore = () => StoreUnderTest | Promise<StoreUnderTest>;
@@ -98,7 +114,7 @@ async function run(
 }
 
 function checked(tested: StoreUnderTest): StoreUnderTest {
-  if (!tested?.store?.['~records']) {
+  if (!Object(tested?.store)['~adapter']) {
     throw new TypeError('open must give { store, age, dump }, with a store from createStore().');
   }
   for (const name of ['age', 'dump'] as const) {

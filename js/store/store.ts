@@ -211,7 +211,7 @@ export function createStore(
 
   return {
     '~records': jobs,
-    ...{ '~offloads': adapter.offloads },
+    ...{ '~adapter': adapter, '~offloads': adapter.offloads },
     ...{ '~pruneInTurn': pruneInTurn(adapter, clock), '~leavePulse': pulseWriter(adapter.pulses) },
     async migrate(options) {
       optionalObject(options, "migrate's options", '{ onProgress }');
