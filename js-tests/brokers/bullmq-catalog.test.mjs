@@ -219,7 +219,9 @@ describe('bullmqProcessor with a catalog', { skip: driver.skip, concurrency: tru
     assert.deepEqual([Array.isArray(data), returnvalue], [true, 5]);
     await until(async () => (await store.status()).some(({ consumer }) => consumer === 'media'));
 
-    await until(async () => (await store.prune({ jobsMs: 0 })) && store['~offloads'].isEmpty());
+    await until(
+      async () => (await store.prune({ jobsMs: 0 })) && store['~adapter'].offloads.isEmpty(),
+    );
     const lost = await finished(await queue.add('resize', data, { attempts: 3 }));
     assert.deepEqual([lost.failedReason.split(':')[0], lost.attemptsMade], ['OFFLOAD_MISSING', 1]);
   });

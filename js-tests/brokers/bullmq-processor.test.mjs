@@ -47,7 +47,7 @@ describe('bullmqProcessor', { skip: driver.skip, concurrency: true }, () => {
     const limiter = { max: 20, duration: 1_000 };
     const { queue, finished } = await setup(t, consumer, {}, { limiter });
     await finished(await queue.add('job', {}));
-    assert.equal(consumer.calls[0].delivery.shortestGapMs, 500);
+    assert.deepEqual(consumer.calls[0].delivery.rateLimit, { max: 20, perMs: 1_000 });
   });
 
   it('lets the Worker close while a handler that has timed out runs on', async (t) => {

@@ -36,6 +36,12 @@ inMemory((open) => {
     }
   });
 
+  test('a time in an unknown unit is not taken for one before an erasure', async () => {
+    const { consumer, store } = await open();
+    await store.erase('c1');
+    assertHas(await consumer().process(digest(), { enqueuedAt: 6.4e17 }), { status: 'completed' });
+  });
+
   test('a key that is null or empty is refused, and 0 or false is a key', async () => {
     const worker = (await open()).consumer(undefined, { contract: keyedBy(z.json()) });
     for (const id of [null, null, '']) {

@@ -157,7 +157,7 @@ function pruning(open) {
     await stateOf(consumerOf('mailer', store)).heart.beat();
     await age(2 * DAY_MS);
     await upkeepOf(consumerOf('mailer', store, { prune: A_DAY }));
-    assert.equal(await store['~offloads'].isEmpty(), true);
+    assert.equal(await store['~adapter'].offloads.isEmpty(), true);
   });
 }
 inMemory(pruning);

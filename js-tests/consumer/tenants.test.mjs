@@ -12,6 +12,7 @@ const contract = defineContract({ name: 'job', schema: { type: 'object' } });
 const consumerOf = (handler, options, clock = virtualClock()) =>
   createConsumerOn(clock, { name: 'jobs', contract, store: memoryStore(), handler, ...options });
 const BY_TENANT = { tenant: (job) => job.tenant };
+const HUNDRED_A_SECOND = { max: 100, perMs: 1_000 };
 const limited = () => Promise.reject(new RateLimitedError({ retryAfter: 1 }));
 
 for (const [trouble, error, reason, mostTried] of [
@@ -40,15 +41,15 @@ for (const [trouble, error, reason, mostTried] of [
 
 test("a paused tenant's backlog comes back a job at a time, and not all at once", async () => {
   const handler = () => Promise.reject(new RateLimitedError({ retryAfter: 1 }));
-  for (const [shortestGapMs, gapMs] of [
-    [undefined, 20],
-    [100, 100],
+  for (const [rateLimit, lastDelayMs] of [
+    [undefined, 21_000],
+    [HUNDRED_A_SECOND, 100_000],
   ]) {
     const consumer = consumerOf(handler, { tenant: () => 'busy' });
     const delays = [];
     for (let n = 0; n < 1002; n++)
-      delays.push((await consumer.process('{}', { messageId: `${n}`, shortestGapMs })).delayMs);
-    assert.deepEqual([delays[1], delays[1001]], [1000, 1000 + 1000 * gapMs]);
+      delays.push((await consumer.process('{}', { messageId: `${n}`, rateLimit })).delayMs);
+    assert.deepEqual([delays[1], delays[1001]], [1000, lastDelayMs]);
   }
 });
 
@@ -71,7 +72,7 @@ test('however many tenants are in trouble, only so many are remembered', async (
 });
 
 /** Runs a worker on one job for each entry of `tenants`, and counts the deliveries. */
-async function work(tenants, forMs, handler) {
+async function work(tenants, forMs, handler, rateLimit) {
   const { clock, store } = openMemory();
   const queue = new MemoryQueue({}, clock);
   for (const tenant of tenants) queue.inject(JSON.stringify({ tenant }));
@@ -81,7 +82,7 @@ async function work(tenants, forMs, handler) {
     return job.tenant;
   }
   const consumer = consumerOf((job) => handler(job, clock.monotonic()), { tenant, store }, clock);
-  const worker = await memoryWorker(queue, { consumer, clock });
+  const worker = await memoryWorker(queue, { consumer, clock, rateLimit });
   await clock.advance(forMs);
   await clock.run(worker.stop());
   return deliveries;
@@ -139,8 +140,8 @@ test('deliveries that say nothing do not use up a search, and each outage has it
 });
 
 test("paused tenants together use at most half of a worker's rate limit", async () => {
-  for (const [shortestGapMs, lastDelayMs] of [
-    [100, 20_000],
+  for (const [rateLimit, lastDelayMs] of [
+    [HUNDRED_A_SECOND, 19_000],
     [undefined, 1_000],
   ]) {
     const consumer = consumerOf(limited, BY_TENANT);
@@ -148,7 +149,7 @@ test("paused tenants together use at most half of a worker's rate limit", async 
     for (const [n, tenant] of inTurns(2_000, 1_000).entries()) {
       last = await consumer.process(JSON.stringify({ tenant }), {
         messageId: `${n}`,
-        shortestGapMs,
+        rateLimit,
       });
     }
     assert.equal(last.delayMs, lastDelayMs);
@@ -156,18 +157,33 @@ test("paused tenants together use at most half of a worker's rate limit", async 
 });
 
 test("a router slows a paused type's large backlog down, and not a small one", async () => {
-  async function delaysOf(isRouted, shortestGapMs) {
+  async function delaysOf(isRouted, rateLimit) {
     const store = memoryStore();
     const mail = consumerOf(limited, { store });
     const consumer = isRouted ? createRouter({ name: 'all', store, routes: { mail } }) : mail;
     const delays = [];
     for (let n = 0; n <= 1_000; n++) {
-      const delivery = { type: 'mail', messageId: `${n}`, shortestGapMs };
+      const delivery = { type: 'mail', messageId: `${n}`, rateLimit };
       delays.push((await consumer.process('{}', delivery)).delayMs);
     }
     return [delays[40], delays[1_000]];
   }
   assert.deepEqual(await delaysOf(true), [1_000, 4_000]);
-  assert.deepEqual(await delaysOf(true, 100), [1_000, 20_000]);
+  assert.deepEqual(await delaysOf(true, HUNDRED_A_SECOND), [1_000, 19_000]);
+  assert.deepEqual(await delaysOf(true, { max: 100, perMs: 86_400_000 }), [1_000, 900_000]);
   assert.deepEqual(await delaysOf(false), [1_000, 1_000]);
+});
+
+test("neither a search nor a tenant's short pause makes jobs wait for a quota's window", async () => {
+  const outage = (now) => now < 60_000 && new Error('down');
+  const shortPause = (now) => now === 0 && new RateLimitedError({ retryAfter: 1 });
+  for (const [tenants, faultAt] of [
+    [inTurns(800, 12), outage],
+    [inTurns(50, 1), shortPause],
+  ]) {
+    let completed = 0;
+    const handler = (_, now) => (faultAt(now) ? Promise.reject(faultAt(now)) : completed++);
+    await work(tenants, 200_000, handler, { max: 1_000, perMs: 3_600_000 });
+    assert.equal(completed, tenants.length);
+  }
 });

@@ -49,10 +49,10 @@ async function runForTenant(
   const { delivery, facts } = job.message;
   const [reason, pauseMs] = pauseOf(pause, true);
   if (pauseMs > 0) {
-    const gapMs = delivery.shortestGapMs;
-    const delayMs = pause.placeInLine(pauseMs, gapMs);
+    const { rateLimit } = delivery;
+    const delayMs = pause.placeInLine(pauseMs, rateLimit);
     // Under a rate limit, the lines of many tenants could use up all of it.
-    return job.defer(reason, gapMs === undefined ? delayMs : ofAll.pace(delayMs, gapMs));
+    return job.defer(reason, rateLimit ? ofAll.pace(delayMs, rateLimit) : delayMs);
   }
   const deferred = !ofAll.breaker?.isSearchingFor(tenant) && deferIfAllArePaused(ofAll, job);
   if (deferred) return deferred;
@@ -66,9 +66,10 @@ function deferIfAllArePaused(pause: Pause, job: Candidate): Outcome | undefined 
   const { delivery, letter } = job.message;
   const [reason, pauseMs] = pauseOf(pause, delivery.deferIfPaused || pause.breaker?.isSearching);
   if (pauseMs === 0) return undefined;
+  if (delivery.rateLimit) pause.breaker?.countPassedJob(delivery.rateLimit);
   if (letter.router === undefined) return job.defer(reason, pauseMs);
   // A router's worker keeps fetching for the other types.
-  return job.defer(reason, pause.pace(pauseMs, delivery.shortestGapMs));
+  return job.defer(reason, pause.pace(pauseMs, delivery.rateLimit));
 }
 
 async function runWatched(job: Candidate, pause: Pause, tell?: (fate: JobFate) => void) {

@@ -1,5 +1,6 @@
 import type { BackoffPolicy } from '../backoff.js';
 import type { Clock } from '../clock.js';
+import type { RateLimit } from '../transport/worker.js';
 
 /**
  * The longest that a whole consumer is paused. After this, a job tests whether the cause remains.
@@ -34,6 +35,8 @@ export class Breaker {
   readonly #countsTenants: boolean;
   #failedProbes = 0;
   #triesLeftInSearch = 0;
+  /** How much of a worker's rate limit this pause has used, as a time at the limit's pace. */
+  #usedOfLimitMs = 0;
 
   constructor({ baseMs, maxMs }: BackoffPolicy, clock: Clock, countsTenants: boolean) {
     this.#countsTenants = countsTenants;
@@ -51,7 +54,8 @@ export class Breaker {
   }
 
   get isSearching(): boolean {
-    return this.#triesLeftInSearch > 0 && this.remainingMs > 0;
+    const isWithinLimit = this.#usedOfLimitMs < (this.#open?.pauseMs ?? 0);
+    return this.#triesLeftInSearch > 0 && this.remainingMs > 0 && isWithinLimit;
   }
 
   get hasFailures(): boolean {
@@ -67,6 +71,11 @@ export class Breaker {
     if (now < this.#open.turnEndsAt) return false;
     this.#open.turnEndsAt = now + Math.min(TURN_MS, this.#open.pauseMs);
     return true;
+  }
+
+  /** A search must not use up a quota that the jobs will need once the outage is over. */
+  countPassedJob({ max, perMs }: RateLimit): void {
+    this.#usedOfLimitMs += perMs / max;
   }
 
   /** Whether a job of this tenant may run during the pause. */
@@ -124,7 +133,7 @@ export class Breaker {
   }
 
   #pause(pauseMs: number) {
-    this.#triesLeftInSearch = 0;
+    this.#triesLeftInSearch = this.#usedOfLimitMs = 0;
     this.#open = { pauseMs, until: this.#clock.monotonic() + pauseMs, turnEndsAt: 0 };
     return this.#open;
   }

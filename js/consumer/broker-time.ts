@@ -10,6 +10,8 @@ export function epochMsOf(time: unknown): number | undefined {
   if (!(count > 0 && count < Infinity)) return undefined;
   // A whole second counts as its end, so that a job from just after an erasure still runs.
   if (count < SECONDS_BELOW) return count * 1000 + (Number.isInteger(count) ? 999 : 0);
+  if (count < SECONDS_BELOW * 1000) return count;
   while (count >= SECONDS_BELOW * 1000) count = Math.round(count / 1000);
-  return count;
+  // A count that comes out before 2001 is in another unit or epoch, as .NET's ticks are.
+  return count < 1e12 ? undefined : count;
 }

@@ -1,5 +1,6 @@
 // Holds jobs back after a rate limit or a run of failures, for a whole consumer or for one tenant.
 import type { Clock } from '../clock.js';
+import type { RateLimit } from '../transport/worker.js';
 import { Breaker, LONGEST_PAUSE_MS } from './breaker.js';
 import type { ConsumerSettings } from './options.js';
 
@@ -9,11 +10,26 @@ import type { ConsumerSettings } from './options.js';
  */
 const MOST_TENANTS = 10_000;
 
-/** A paused tenant's jobs come back at most this often, so that they do not crowd the others out. */
-const SHORTEST_GAP_MS = 20;
+/** How often paused jobs may come back without crowding the others out. */
+interface Allowance {
+  readonly shortestGapMs: number;
+  readonly shareOfRateLimit: number;
+}
+
+const OF_A_TENANT: Allowance = { shortestGapMs: 20, shareOfRateLimit: 0.1 };
+const OF_A_TYPE: Allowance = { shortestGapMs: 4, shareOfRateLimit: 0.5 };
 const LONGEST_LINE_MS = 900_000;
-/** All of a type's paused jobs together may come back this many times as often as one tenant's. */
-const MOST_LINES = 5;
+
+/**
+ * The time between two jobs' returns. A window's share of a rate limit may come back at once, so
+ * the first `freeMs` of a line cost no wait. Otherwise a daily quota would stretch a short pause.
+ */
+function spacingOf({ shortestGapMs, shareOfRateLimit }: Allowance, limit: RateLimit | undefined) {
+  const gapMs = limit ? limit.perMs / limit.max / shareOfRateLimit : 0;
+  return limit && gapMs > shortestGapMs
+    ? { gapMs, freeMs: limit.perMs }
+    : { gapMs: shortestGapMs, freeMs: 0 };
+}
 
 export class Pause {
   readonly breaker: Breaker | undefined;
@@ -38,7 +54,7 @@ export class Pause {
   }
 
   get stopsFetching(): boolean {
-    return this.isActive && (this.rateLimitedMs > 0 || !this.breaker?.isSearching);
+    return this.isActive && !this.breaker?.isSearching;
   }
 
   /** Whether this pause holds no state any more, and so may be dropped. */
@@ -51,26 +67,26 @@ export class Pause {
    * Returns the delay for a job that is deferred for at least `pauseMs`. Each job is scheduled
    * after those deferred before it, so that they do not all come back at once.
    */
-  placeInLine(pauseMs: number, gapMs = 0): number {
+  placeInLine(pauseMs: number, limit: RateLimit | undefined): number {
+    const { gapMs, freeMs } = spacingOf(OF_A_TENANT, limit);
     const now = this.#clock.monotonic();
-    const lineMs = this.#lineEndsAt + Math.max(gapMs, SHORTEST_GAP_MS) - now;
-    if (lineMs > LONGEST_LINE_MS)
+    const lineMs = Math.max(pauseMs, this.#lineEndsAt + gapMs - now);
+    if (lineMs - freeMs > LONGEST_LINE_MS)
       return Math.ceil(pauseMs + this.#clock.random() * LONGEST_LINE_MS);
-    const delayMs = Math.ceil(Math.max(pauseMs, lineMs));
-    this.#lineEndsAt = now + delayMs;
-    return delayMs;
+    this.#lineEndsAt = now + lineMs;
+    return Math.ceil(Math.max(pauseMs, lineMs - freeMs));
   }
 
   /**
-   * Lengthens a delay only while jobs are deferred faster than `MOST_LINES` lines move. So a short
-   * pause stays short, and a large backlog still cannot keep the worker busy with deferring it.
+   * Lengthens a delay only while a type's jobs are deferred faster than they may come back. So a
+   * short pause stays short, and a large backlog cannot keep the worker busy with deferring it.
    */
-  pace(delayMs: number, gapMs = 0): number {
+  pace(delayMs: number, limit: RateLimit | undefined): number {
+    const { gapMs, freeMs } = spacingOf(OF_A_TYPE, limit);
     const now = this.#clock.monotonic();
-    const stepMs = Math.max(gapMs, SHORTEST_GAP_MS) / MOST_LINES;
-    const owedMs = Math.min(Math.max(this.#pacedUntil - now, 0) + stepMs, LONGEST_LINE_MS);
+    const owedMs = Math.min(Math.max(this.#pacedUntil - now, 0) + gapMs, freeMs + LONGEST_LINE_MS);
     this.#pacedUntil = now + owedMs;
-    return Math.ceil(Math.max(delayMs, owedMs));
+    return Math.ceil(Math.max(delayMs, owedMs - freeMs));
   }
 
   /**

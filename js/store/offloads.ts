@@ -177,5 +177,5 @@ export function offloaderOf(offload: Offload | undefined): Offloader | undefined
 
 export function offloadRecordsOf(store: object): OffloadRecords {
   checkStore(store);
-  return Object(store)['~offloads'];
+  return Object(store)['~adapter']?.offloads;
 }

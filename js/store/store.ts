@@ -211,7 +211,7 @@ export function createStore(
 
   return {
     '~records': jobs,
-    ...{ '~adapter': adapter, '~offloads': adapter.offloads },
+    ...{ '~adapter': adapter },
     ...{ '~pruneInTurn': pruneInTurn(adapter, clock), '~leavePulse': pulseWriter(adapter.pulses) },
     async migrate(options) {
       optionalObject(options, "migrate's options", '{ onProgress }');

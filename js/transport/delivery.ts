@@ -52,11 +52,8 @@ export interface Delivery {
    * counting the handler toward your concurrency limit until `ended` resolves.
    */
   readonly onLeftRunning?: ((ended: Promise<void>) => void) | undefined;
-  /**
-   * @internal The least time between redeliveries of a paused tenant's jobs, so that they do not
-   * use up the worker's rate limit.
-   */
-  readonly shortestGapMs?: number | undefined;
+  /** @internal The worker's rate limit, against which a deferral counts just as a job does. */
+  readonly rateLimit?: { readonly max: number; readonly perMs: number } | undefined;
   /** @internal Whether `messageId` is never used again, and stays the same in another queue. */
   readonly hasUniqueId?: boolean | undefined;
   /** @internal */

@@ -176,7 +176,7 @@ function resultIn(answer: unknown): Receipt | TransportError {
   const { status, value, reason, ok } = Object(answer);
   if (answer instanceof Error || ok === false) return asTransportError(answer);
   if (status === 'rejected') return asTransportError(reason ?? answer);
-  return status === 'fulfilled' ? resultIn(value) : (answer ?? {});
+  return status === 'fulfilled' && value ? resultIn(value) : (answer ?? {});
 }
 
 function asTransportError(cause: unknown): TransportError {

@@ -20,11 +20,6 @@ const LAST_BEAT_MS = 500;
  * attempts, and then again for the broker to answer.
  */
 const GRACE_MS = 2_000;
-/**
- * The share of a worker's rate limit that paused jobs may use. A deferral counts against that
- * limit just as a job does.
- */
-const PAUSED_SHARE = 0.1;
 const RECONNECTING = { baseMs: 200, maxMs: 10_000 };
 /**
  * An attempt that lasted this long had a working broker, so the reconnection backoff starts again.
@@ -39,12 +34,9 @@ export class Supervisor {
   readonly #outOfTime = controllerUnder();
   /** Each function ends one pending wait for the consumer. */
   readonly #waits = new Waiters();
-  readonly #shortestGapMs: number | undefined;
 
   constructor(settings: WorkerSettings) {
     this.#settings = settings;
-    const { rateLimit } = settings;
-    this.#shortestGapMs = rateLimit && rateLimit.perMs / rateLimit.max / PAUSED_SHARE;
   }
 
   /** Aborts when the worker is to take no more messages. */
@@ -72,7 +64,7 @@ export class Supervisor {
       body,
       extended(delivery, {
         signal: delivery.signal ?? this.#outOfTime.signal,
-        shortestGapMs: this.#shortestGapMs,
+        rateLimit: this.#settings.rateLimit,
         onLeftRunning(ended: Promise<void>) {
           leftRunning = ended;
         },
