@@ -6,6 +6,7 @@ import { weeklyDigest } from './shared/boundary.js';
 export { NO_IDENTITY, asBytes, decodeJob, encodeJob, sleep, systemClock } from './shared/boundary.js';
 export { ArraySplitter, Inference, MessageSplitter, declarationsOf, isFieldName } from './shared/declarations.js';
 import assert from 'node:assert/strict';
+import { createHash } from 'node:crypto';
 import { deserialize, serialize } from 'node:v8';
 import { createConsumerOn } from './shared/consumer.js';
 export { observe, stateOf } from './shared/consumer.js';
@@ -16,8 +17,26 @@ export { userName } from './shared/user-name.js';
 
 /** Jest runs tests in a realm of their own, where a driver's equal objects have other prototypes. */
 const inOneRealm = (value) => deserialize(serialize(value));
+const LONGEST_SHOWN = 1000;
+/**
+ * Replaces each long text or run of bytes by its length and its hash. When two large values differ,
+ * `assert` takes minutes to work out the difference that it prints.
+ */
+function abridged(value) {
+    if (typeof value === 'string' || value instanceof Uint8Array) {
+        if (value.length <= LONGEST_SHOWN)
+            return value;
+        const bytes = typeof value === 'string' ? Buffer.from(value, 'utf16le') : value;
+        const hash = createHash('sha256').update(bytes).digest('hex');
+        return `${value.constructor.name} of length ${value.length}, with SHA-256 ${hash}`;
+    }
+    if (typeof value !== 'object' || value === null)
+        return value;
+    const members = Object.entries(value).map(([name, member]) => [name, abridged(member)]);
+    return Object.assign(value, Object.fromEntries(members));
+}
 function assertSame(actual, expected) {
-    assert.deepEqual(inOneRealm(actual), inOneRealm(expected));
+    assert.deepEqual(abridged(inOneRealm(actual)), abridged(inOneRealm(expected)));
 }
 /** Asserts the members that `expected` has, and ignores the rest. */
 function assertHas(actual, expected) {

@@ -3,12 +3,12 @@
 var boundary = require('../shared/boundary.js');
 var assert = require('node:assert/strict');
 var basics = require('../shared/basics.js');
+var crypto$1 = require('node:crypto');
 var node_v8 = require('node:v8');
 var store = require('../shared/store.js');
 var transport = require('../shared/transport.js');
-var consumer = require('../shared/consumer.js');
+var consumer$1 = require('../shared/consumer.js');
 var promises = require('node:timers/promises');
-var crypto$1 = require('node:crypto');
 var node_fs = require('node:fs');
 var node_os = require('node:os');
 var node_path = require('node:path');
@@ -20,8 +20,26 @@ var assert__default = /*#__PURE__*/_interopDefault(assert);
 
 /** Jest runs tests in a realm of their own, where a driver's equal objects have other prototypes. */
 const inOneRealm = (value) => node_v8.deserialize(node_v8.serialize(value));
+const LONGEST_SHOWN = 1000;
+/**
+ * Replaces each long text or run of bytes by its length and its hash. When two large values differ,
+ * `assert` takes minutes to work out the difference that it prints.
+ */
+function abridged(value) {
+    if (typeof value === 'string' || value instanceof Uint8Array) {
+        if (value.length <= LONGEST_SHOWN)
+            return value;
+        const bytes = typeof value === 'string' ? Buffer.from(value, 'utf16le') : value;
+        const hash = crypto$1.createHash('sha256').update(bytes).digest('hex');
+        return `${value.constructor.name} of length ${value.length}, with SHA-256 ${hash}`;
+    }
+    if (typeof value !== 'object' || value === null)
+        return value;
+    const members = Object.entries(value).map(([name, member]) => [name, abridged(member)]);
+    return Object.assign(value, Object.fromEntries(members));
+}
 function assertSame(actual, expected) {
-    assert__default.default.deepEqual(inOneRealm(actual), inOneRealm(expected));
+    assert__default.default.deepEqual(abridged(inOneRealm(actual)), abridged(inOneRealm(expected)));
 }
 /** Asserts the members that `expected` has, and ignores the rest. */
 function assertHas(actual, expected) {
@@ -239,6 +257,147 @@ function activity(test) {
         await age(400 * DAY_MS);
         await store.prune();
         assertSame(await store.health(), []);
+    });
+}
+
+// Records and changes for the tests that call an adapter directly. They have the shapes that the
+// rules give them, because an adapter may rely on those shapes.
+const consumer = 'mailer';
+const newRevision = () => crypto$1.randomInt(1, 2 ** 31);
+function sampleMessage(members = {}) {
+    const hashes = { contentHashes: [basics.sha256('content')], subjectHashes: [basics.sha256('c1')] };
+    return { contract: 'digest', version: 1, identifiers: {}, ...hashes, ...members };
+}
+/** A running job, whose key is the hash of `name`. */
+function sampleJob(name, members = {}) {
+    return {
+        ...{ key: basics.sha256(name), revision: newRevision(), consumer, state: 'running' },
+        ...{ token: crypto$1.randomUUID(), attempts: 1, deferrals: 0, takeovers: 0 },
+        ...{ createdAt: store.NOW, openedAt: store.NOW, updatedAt: store.NOW, dueAt: { afterMs: 30_000 } },
+        message: sampleMessage(),
+        ...members,
+    };
+}
+/** An open dead letter, whose hash is that of its id. */
+function sampleLetter({ id, createdAt }, members = {}) {
+    return {
+        ...{ id, createdAt, revision: newRevision(), consumer, hash: basics.sha256(id), reason: 'GONE' },
+        ...{ state: 'open', deliveries: 1, lastSeenAt: store.NOW, bytes: 4, issues: [] },
+        ...{ isUncertain: false, isCorrected: false, isOwnerless: false },
+        ...{ subjectHashes: [basics.sha256('c1')], identifiers: {} },
+        ...members,
+    };
+}
+function finishedStep(name, result = '1') {
+    return { name, openCalls: [], startedAt: store.NOW, finishedAt: store.NOW, result };
+}
+function sampleEvent(jobKey, event, members = {}) {
+    return { consumer, jobKey, event, ...members };
+}
+function jobUpdate(job, members = {}) {
+    return store.revise(job, { ...members, revision: newRevision() });
+}
+function letterUpdate(letter, members = {}) {
+    return { before: letter, after: { ...letter, ...members, revision: newRevision() } };
+}
+/** The change that adds a dead letter, and that ends its job if one is given. */
+function deadLettering(letter, job) {
+    const { id: deadLetterId, reason } = letter;
+    const jobKey = job?.key ?? letter.jobKey;
+    return {
+        ...(job && { job: jobUpdate(job, { state: 'dead-lettered', reason, deadLetterId }) }),
+        letter: { after: { ...letter, jobKey }, content: { body: Buffer.from('body') } },
+        event: sampleEvent(jobKey, 'dead-lettered', { deadLetterId, reason }),
+    };
+}
+const letterRemoval = (before) => ({
+    letter: { before },
+    forgets: 'letter',
+});
+function letterErasure(letter) {
+    const erased = letterUpdate(letter, { state: 'erased', subjectHashes: [] });
+    return { letter: { ...erased, content: {} }, forgets: 'letter' };
+}
+
+// Calls that overlap, or that fail halfway, act as if each had been made whole and alone.
+/** A race is run several times, since a faulty adapter may get through one by luck. */
+const ROUNDS$1 = 10;
+const RIVALS = ['a', 'b', 'c', 'd'];
+/**
+ * The suite cannot make a database fail. Instead, one member of a change throws when it is read,
+ * which stops the adapter wherever it has come to.
+ */
+const FAILING_PARTS = {
+    job: ({ job }) => [job?.after, 'state'],
+    "letter's content": ({ letter }) => [letter?.content, 'body'],
+    event: ({ event }) => [event, 'event'],
+};
+function atomicity(test) {
+    test('of rival updates to a job, at most one is written', async ({ adapter, direct }) => {
+        const { key } = await direct.addJob('j1');
+        let events = 1;
+        for (let round = 0; round < ROUNDS$1; round++) {
+            const job = await direct.readJob(key);
+            const updates = RIVALS.map(() => jobUpdate(job));
+            const event = sampleEvent(key, 'claimed');
+            const written = await Promise.all(updates.map((job) => direct.tryWrite({ job, event })));
+            const winners = updates.filter((_, at) => written[at] !== undefined);
+            assert__default.default.ok(winners.length <= 1, `${winners.length} updates of one revision were written.`);
+            assertHas(await direct.readJob(key), { revision: (winners[0]?.after ?? job).revision });
+            events += winners.length;
+        }
+        assertHas(await adapter.readTrail({ jobKey: key }), { length: events });
+    });
+    test('of rival updates to a letter, at most one is written', async ({ direct }) => {
+        const { id } = await direct.addLetter();
+        for (let round = 0; round < ROUNDS$1; round++) {
+            const letter = await direct.readLetter(id);
+            const updates = RIVALS.map(() => letterUpdate(letter));
+            const written = await Promise.all(updates.map((letter) => direct.tryWrite({ letter })));
+            const winners = updates.filter((_, at) => written[at] !== undefined);
+            assert__default.default.ok(winners.length <= 1, `${winners.length} updates of one revision were written.`);
+            assertHas(await direct.readLetter(id), { revision: (winners[0]?.after ?? letter).revision });
+        }
+    });
+    test('rival puts of a payload all get the one that is kept', async ({ store, age }) => {
+        // The second time, each key holds an expired payload.
+        for (let time = 0; time < 2; time++, await age(DAY_MS)) {
+            for (let round = 0; round < ROUNDS$1; round++) {
+                const payload = { key: `week ${round}`, subject: 'c1', ttlMs: DAY_MS };
+                const puts = await Promise.all(RIVALS.map((data) => store.payloads.put({ ...payload, data })));
+                const kept = await store.payloads.get(puts[0].ref, { subject: 'c1' });
+                for (const put of puts)
+                    assertHas(put, { contentHash: basics.sha256(JSON.stringify(kept)) });
+            }
+        }
+    });
+    test('a job and its steps are read as they were at one moment', async ({ direct }) => {
+        const { key } = await direct.addJob('j1', { attempts: 0 });
+        // Each change adds a step, and sets `attempts` to the number of steps.
+        for (let attempts = 1; attempts <= ROUNDS$1; attempts++) {
+            const job = jobUpdate(await direct.readJob(key), { attempts });
+            const read = () => direct.read({ key, steps: true });
+            const [early, , late] = await Promise.all([
+                read(),
+                direct.write({ job, step: finishedStep(`send ${attempts}`) }),
+                read(),
+            ]);
+            for (const { job, steps = [] } of [early, late]) {
+                assert__default.default.equal(steps.length, job?.attempts, 'The steps are not of the same moment as the job.');
+            }
+        }
+    });
+    test('a change that fails halfway leaves nothing written', async ({ direct }) => {
+        for (const [failing, placeIn] of Object.entries(FAILING_PARTS)) {
+            const [job, letter] = [await direct.addJob(failing), await direct.draftLetter()];
+            const kept = await direct.snapshot(job.key, letter.id);
+            const change = deadLettering(letter, job);
+            const [part, member] = placeIn(change);
+            const get = throwing(new Error('The suite makes this change fail.'));
+            Object.defineProperty(part, member, { get, enumerable: true });
+            await direct.tryWrite(change).catch(() => { });
+            assertSame({ failing, ...(await direct.snapshot(job.key, letter.id)) }, { failing, ...kept });
+        }
     });
 }
 
@@ -752,6 +911,30 @@ function deploys(test) {
     });
 }
 
+// A claim may insert its job without a read. Then only `unlessErased` keeps an erased message from
+// running.
+async function assertNotInserted(direct, unlessErased) {
+    const after = sampleJob('j1');
+    assert__default.default.equal(await direct.tryWrite({ job: { after }, unlessErased }), undefined);
+    assert__default.default.equal(await direct.readJob(after.key), undefined);
+}
+function erasedClaims(test) {
+    test('any one of the tombstones refuses a new job', async ({ adapter, direct }) => {
+        const [erased, other] = [basics.sha256('c1'), basics.sha256('C1')];
+        await adapter.leaveTombstone(erased);
+        await assertNotInserted(direct, { tombstones: [erased, other] });
+        await assertNotInserted(direct, { tombstones: [other, erased] });
+    });
+    test('an erased letter at any one of the places refuses a new job', async ({ direct }) => {
+        const letter = await direct.addLetter();
+        await direct.write(letterErasure(letter));
+        const consumers = ['router', letter.consumer];
+        const lettersAt = { consumers, hashes: [basics.sha256('other'), letter.hash] };
+        await assertNotInserted(direct, { lettersAt });
+        assertHas((await direct.read({ lettersAt })).letters?.[0], { id: letter.id, state: 'erased' });
+    });
+}
+
 // Records about one customer, for the tests of erasure and pruning to remove.
 /** Leaves the customer's id in every place where the store keeps anything of theirs. */
 async function leaveTraces({ consumer, store }, who) {
@@ -1155,7 +1338,7 @@ function keyless(test) {
     });
     test("a router's name selects the letters of all its routes, and one redrive sends them", async ({ store, }) => {
         const catalog = boundary.defineCatalog({ name: 'media', contracts: { resize: {}, scan: {}, tag: {} } });
-        const routerOf = (name, handler) => consumer.createRouter({
+        const routerOf = (name, handler) => consumer$1.createRouter({
             ...{ name, store, catalog },
             handlers: { resize: handler, scan: handler, tag: { handler, name: `${name}-tagger` } },
         });
@@ -1180,6 +1363,55 @@ function keyless(test) {
         const open = await store.deadLetters.list({ consumer: 'media' });
         assertSame(open.map(({ id }) => id), letters.slice(3).map(({ id }) => id));
     });
+}
+
+// Calls an adapter directly, so that a test can pass it what only a race would: a stale record.
+function adapterCalls(adapter) {
+    const read = async (wanted) => (await adapter.read([wanted], false))[0];
+    const tryWrite = async (change) => (await adapter.write([change], false))[0];
+    function batchesOf(items) {
+        const most = adapter.mostInABatch ?? 1;
+        const count = Math.ceil(items.length / most);
+        return Array.from({ length: count }, (_, at) => items.slice(at * most, (at + 1) * most));
+    }
+    async function writeAll(changes) {
+        for (const batch of batchesOf(changes)) {
+            const written = await Promise.all(await adapter.write(batch, false));
+            assert__default.default.ok(!written.includes(undefined), 'A change was refused, and nothing was in its way.');
+        }
+    }
+    async function newLetterIds(count) {
+        const found = [];
+        for (const batch of batchesOf(Array.from({ length: count }, () => ({ newLetter: true })))) {
+            found.push(...(await adapter.read(batch, false)));
+        }
+        return found.map(({ newLetter }) => newLetter);
+    }
+    const write = (change) => writeAll([change]);
+    const readJob = async (key) => (await read({ key })).job;
+    const readLetter = async (letterId) => (await read({ letterId })).letters?.[0];
+    const draftLetter = async (members) => sampleLetter((await newLetterIds(1))[0], members);
+    return {
+        ...{ read, readJob, readLetter, tryWrite, write, writeAll, newLetterIds, draftLetter },
+        async addJob(name, members) {
+            const after = sampleJob(name, members);
+            await write({ job: { after }, event: sampleEvent(after.key, 'claimed') });
+            return readJob(after.key);
+        },
+        /** With `job`, the letter ends that job. */
+        async addLetter(members, job) {
+            const letter = await draftLetter(members);
+            await write(deadLettering(letter, job));
+            return readLetter(letter.id);
+        },
+        /** A copy of all that is kept of a job and of a dead letter, to compare with a later one. */
+        async snapshot(key, letterId) {
+            const { job, steps = [], letters = [] } = await read({ key, steps: true, letterId });
+            const contents = await adapter.readContents([letterId]);
+            const trail = await adapter.readTrail({ jobKey: key });
+            return structuredClone({ job, steps, letters, contents, trail });
+        },
+    };
 }
 
 /** A clock whose time passes only on request, and whose random numbers are determined by `seed`. */
@@ -1251,7 +1483,7 @@ function withConsumers(store, clock) {
         /**
          * Makes a consumer. Each one acts as a separate worker, and by default all have the same name.
          */
-        consumer: (handler = () => 'done', options = {}) => consumer.createConsumerOn(clock, {
+        consumer: (handler = () => 'done', options = {}) => consumer$1.createConsumerOn(clock, {
             name: 'mailer',
             contract: boundary.weeklyDigest,
             store,
@@ -1265,10 +1497,13 @@ function withConsumers(store, clock) {
 /** `ended` aborts when the test is over, whether it passed or failed. */
 function createSetup(tested, ended) {
     const { store } = tested;
+    const adapter = Object(store)['~adapter'];
     const after = (undo) => ended.addEventListener('abort', () => undo());
     const age = async (ms) => void (await tested.age(ms));
     return {
         ...withConsumers(store, virtualClock()),
+        adapter,
+        direct: adapterCalls(adapter),
         after,
         age,
         /** Ends every backoff and lease. */
@@ -1476,6 +1711,46 @@ function leases(test) {
         await clock.advance(60_000);
         assertHas(await after, { status: 'completed' });
         assert__default.default.equal(worker.isReady, true);
+    });
+}
+
+// How long an adapter keeps the record of an offloaded message.
+function sampleOffload(name, members = {}) {
+    const subjectHashes = [basics.sha256('C1'), basics.sha256('c1')];
+    return { name, home: store.STORE_HOME, subjectHashes, data: Buffer.from('first'), ...members };
+}
+/** The names of the records that will be spent in so many days. */
+async function spentIn({ adapter, direct }, days, home = store.STORE_HOME) {
+    const { now } = await direct.read({});
+    return (await adapter.offloads.findSpent(home, now + days * DAY_MS, 100)).toSorted();
+}
+function offloadRecords(test) {
+    test('keep extends every record that it names, and shortens none', async (setup) => {
+        const { offloads } = setup.adapter;
+        await offloads.add(sampleOffload('long'), 9 * DAY_MS);
+        for (const name of ['short', 'unnamed'])
+            await offloads.add(sampleOffload(name), DAY_MS);
+        await offloads.keep(['long', 'missing', 'short'], 5 * DAY_MS);
+        assertSame(await spentIn(setup, 2), ['unnamed']);
+        assertSame(await spentIn(setup, 6), ['short', 'unnamed']);
+    });
+    test('a released record is empty and spent, and neither add nor keep undoes that', async (setup) => {
+        const { offloads } = setup.adapter;
+        await offloads.add(sampleOffload('a'), DAY_MS);
+        await offloads.release(basics.sha256('c1'), false);
+        await offloads.add(sampleOffload('a'), DAY_MS);
+        await offloads.keep(['a'], DAY_MS);
+        assertSame(await offloads.readData('a'), undefined);
+        assertSame((await offloads.release(basics.sha256('C1'), true)).length, 0);
+        assertSame(await spentIn(setup, 0), ['a']);
+    });
+    test('spent records are found only in their own home', async (setup) => {
+        const { offloads } = setup.adapter;
+        const home = 's3://bucket/prefix';
+        await offloads.add(sampleOffload('here'), DAY_MS);
+        await offloads.add(sampleOffload('there', { home, data: undefined }), DAY_MS);
+        assertSame(await spentIn(setup, 2), ['here']);
+        assertSame(await spentIn(setup, 2, home), ['there']);
     });
 }
 
@@ -1846,6 +2121,25 @@ function payloads(test) {
         assert__default.default.equal(contentHash, undefined);
         await assert__default.default.rejects(store.payloads.get(ref, { subject: 'c1' }), { reason: 'PAYLOAD_ERASED' });
     });
+    test('an erased payload outlasts a prune, so that a put still cannot bring it back', async ({ store, }) => {
+        await store.payloads.put(week);
+        await store.erase('c1');
+        await store.prune();
+        assertHas(await store.payloads.put(week), { contentHash: undefined });
+    });
+    test('erasure empties a payload that has expired, and leaves no hash of it', async (setup) => {
+        const { store, age, recordsHolding } = setup;
+        const { contentHash } = await store.payloads.put({ ...week, data: 'a secret' });
+        await age(2 * DAY_MS);
+        await store.erase('c1');
+        assertSame(await recordsHolding('a secret'), []);
+        assertSame(await recordsHolding(String(contentHash)), []);
+    });
+    test('a payload is kept for more milliseconds than 32 bits hold', async ({ store, age }) => {
+        const { ref } = await store.payloads.put({ ...week, ttlMs: 100 * DAY_MS });
+        await age(99 * DAY_MS);
+        assertSame(await store.payloads.get(ref, { subject: 'c1' }), week.data);
+    });
     const faults = {
         PAYLOAD_MISSING: ({ age, store }) => age(DAY_MS).then(() => store.prune()),
         PAYLOAD_EXPIRED: ({ age }) => age(DAY_MS),
@@ -1966,6 +2260,72 @@ function pruning(test) {
         assertHas(await store.prune({ jobsMs: DAY_MS }), { jobs: 1, deadLetters: 0 });
         await assert__default.default.rejects(store.prune(mistaken({ days: 7 })), /no option 'days'/);
         await assert__default.default.rejects(store.prune(mistaken(7)), /retention must be an object/);
+    });
+}
+
+// What an adapter's searches select, and in which order.
+const keysOf = (jobs) => jobs.map(({ key }) => key);
+function queries(test) {
+    test("a subject's jobs, and those with a number as identifier, come newest first", async (setup) => {
+        const { adapter, direct, age } = setup;
+        const message = sampleMessage({ identifiers: { order: 42 } });
+        const newestFirst = [];
+        for (const name of ['j1', 'j2', 'j3']) {
+            newestFirst.unshift((await direct.addJob(name, { message })).key);
+            await age(1000);
+        }
+        const found = await adapter.findJobs({ subjectHash: basics.sha256('c1'), limit: 2 });
+        assertSame(keysOf(found), newestFirst.slice(0, 2));
+        assertSame(await adapter.findMentions('42', 100), newestFirst);
+    });
+    test('a running job is not among the waiting, but can be overdue', async (setup) => {
+        const { adapter, direct, store, age } = setup;
+        await direct.addJob('running');
+        const waiting = await direct.addJob('waiting');
+        await direct.write({ job: jobUpdate(waiting, { state: 'waiting' }) });
+        assertSame(keysOf(await adapter.findJobs({ waitingOf: 'mailer', limit: 10 })), [waiting.key]);
+        await age(DAY_MS);
+        assertHas((await store.status())[0], { overdue: 2 });
+        assertHas((await store.health())[0], { overdue: 2 });
+    });
+    test('pages of the oldest jobs miss none of those created at one time', async (setup) => {
+        const { adapter, direct } = setup;
+        // The adapter sets the time, so jobs can only share one by being written together.
+        const jobs = Array.from({ length: 100 }, (_, at) => sampleJob(`j${at}`));
+        await direct.writeAll(jobs.slice(0, 50).map((after) => ({ job: { after } })));
+        await Promise.all(jobs.slice(50).map((after) => direct.write({ job: { after } })));
+        const createdUntil = (await direct.read({})).now + 1000;
+        const found = [];
+        while (found.length <= jobs.length) {
+            const page = await adapter.findJobs({ createdUntil, after: found.at(-1), limit: 3 });
+            if (page.length === 0)
+                break;
+            found.push(...page);
+        }
+        assertSame(found.length, jobs.length);
+        assertSame(keysOf(found).sort(), keysOf(jobs).sort());
+    });
+    test('letters are selected by their times, their job and their lack of a subject', async (setup) => {
+        const { adapter, direct, age } = setup;
+        const { id: repeated } = await direct.addLetter({ jobKey: basics.sha256('j1') });
+        await age(DAY_MS);
+        const { id: ownerless } = await direct.addLetter({ isOwnerless: true, subjectHashes: [] });
+        await age(DAY_MS);
+        const again = { deliveries: 2, lastSeenAt: store.NOW };
+        await direct.write({ letter: letterUpdate(await direct.readLetter(repeated), again) });
+        const { createdAt } = await direct.readLetter(ownerless);
+        const cases = [
+            [{ since: createdAt }, [ownerless]],
+            [{ until: createdAt }, [repeated]],
+            [{ seenUntil: createdAt + DAY_MS / 2 }, [ownerless]],
+            [{ isOwnerless: true }, [ownerless]],
+            [{ jobKeys: [basics.sha256('j2'), basics.sha256('j1')] }, [repeated]],
+            [{ jobKeys: [] }, []],
+        ];
+        for (const [selection, ids] of cases) {
+            const found = await adapter.findLetters(selection, store.EVERY_OPEN);
+            assertSame({ selection, ids: found.map(({ id }) => id) }, { selection, ids });
+        }
     });
 }
 
@@ -2106,6 +2466,186 @@ function redrive(test) {
     });
 }
 
+// Whatever else a change holds, it is refused if one of its records is no longer as it was read.
+/** Asserts that each change is refused, and leaves the job and the letter as they are. */
+async function assertRefused(direct, { key, id }, changes) {
+    for (const [kind, change] of Object.entries(changes)) {
+        const letterId = change.letter?.after?.id ?? id;
+        const kept = await direct.snapshot(key, letterId);
+        assertSame({ kind, written: await direct.tryWrite(change) }, { kind, written: undefined });
+        assertSame({ kind, ...(await direct.snapshot(key, letterId)) }, { kind, ...kept });
+    }
+}
+async function changesOfJob(direct, job, letter) {
+    const erased = jobUpdate(job, { state: 'erased', token: undefined, message: store.NO_MESSAGE });
+    return {
+        'an update': { job: jobUpdate(job, { state: 'completed', result: '1' }) },
+        'a check': { job: { before: job } },
+        'a check with an event': { job: { before: job }, event: sampleEvent(job.key, 'duplicate') },
+        'a step': { job: jobUpdate(job), step: finishedStep('late') },
+        'a new letter': deadLettering(await direct.draftLetter(), job),
+        'an update of a letter': { job: jobUpdate(job), letter: letterUpdate(letter) },
+        'a removal of a letter': { job: jobUpdate(job), ...letterRemoval(letter) },
+        'an erasure': { job: erased, forgets: 'job' },
+    };
+}
+function changesOfLetter(letter, job) {
+    const corrected = letterUpdate(letter, { isCorrected: true });
+    return {
+        'an update': {
+            letter: letterUpdate(letter, { state: 'redriven' }),
+            event: sampleEvent(job.key, 'redriven', { deadLetterId: letter.id }),
+        },
+        'a correction': { letter: { ...corrected, correctedBody: Buffer.from('fixed') } },
+        'an update of a job': {
+            letter: letterUpdate(letter),
+            job: jobUpdate(job, { state: 'waiting' }),
+        },
+        'an erasure': letterErasure(letter),
+        'a removal': letterRemoval(letter),
+        'a removal with an update of a job': { ...letterRemoval(letter), job: jobUpdate(job) },
+    };
+}
+function revisions(test) {
+    for (const fate of ['changed', 'removed']) {
+        test(`no change is written for a job that was ${fate} since its read`, async (setup) => {
+            const { adapter, direct } = setup;
+            const job = await direct.addJob('j1');
+            const letter = await direct.addLetter({ jobKey: job.key });
+            if (fate === 'removed')
+                await adapter.removeJobs([job]);
+            else
+                await direct.write({ job: jobUpdate(job), step: finishedStep('send') });
+            const changes = await changesOfJob(direct, job, letter);
+            await assertRefused(direct, { key: job.key, id: letter.id }, changes);
+        });
+        test(`no change is written for a letter that was ${fate} since its read`, async (setup) => {
+            const { direct } = setup;
+            const letter = await direct.addLetter({}, await direct.addJob('j1'));
+            const job = await direct.readJob(basics.sha256('j1'));
+            if (fate === 'removed')
+                await direct.write(letterRemoval(letter));
+            else
+                await direct.write({ letter: letterUpdate(letter, { deliveries: 2 }) });
+            await assertRefused(direct, { key: job.key, id: letter.id }, changesOfLetter(letter, job));
+        });
+    }
+    test('an insert whose place is taken leaves the rest of its change unwritten', async (setup) => {
+        const { direct } = setup;
+        const job = await direct.addJob('j1');
+        const letter = await direct.addLetter({ jobKey: job.key });
+        const changes = {
+            'a letter': deadLettering(await direct.draftLetter({ hash: letter.hash }), job),
+            'a job': { ...letterErasure(letter), job: { after: store.erasedJob(job.key, job.consumer) } },
+        };
+        await assertRefused(direct, { key: job.key, id: letter.id }, changes);
+    });
+    test('removeJobs leaves a job that has changed, with its steps and events', async (setup) => {
+        const { adapter, direct } = setup;
+        const [changed, unchanged] = [await direct.addJob('j1'), await direct.addJob('j2')];
+        await direct.write({ job: jobUpdate(changed), step: finishedStep('send') });
+        const kept = await direct.snapshot(changed.key, '1');
+        assertSame(await adapter.removeJobs([changed, unchanged]), 1);
+        assertSame(await direct.snapshot(changed.key, '1'), kept);
+        assertSame(await direct.readJob(unchanged.key), undefined);
+    });
+}
+
+// An adapter gives back each record as it got it, and loses only what it is told to forget.
+/** An adapter may leave a member out, or give it as undefined. */
+const asJson = (value) => JSON.parse(JSON.stringify(value));
+const identifiers = { job_id: '007', order: 42 };
+const subjectHashes = [basics.sha256('C1'), basics.sha256('c1')];
+const error = { name: 'TypeError', code: 'ECONNRESET', httpStatus: 502 };
+/** A collation, or a short column, would take some of these names for one. */
+const STEP_NAMES = [
+    ...['send', 'Send', 'send ', 's\u00e9nd', 'se\u0301nd', '😀', '😁', '1', '01'],
+    ...['1', '2'].map((last) => '界'.repeat(199) + last),
+];
+function roundTrips(test) {
+    test("a job's message comes back whole", async ({ direct }) => {
+        const hashes = { contentHashes: [basics.sha256('a'), basics.sha256('b')], origin: basics.sha256('c') };
+        const message = sampleMessage({ type: 'weekly', identifiers, subjectHashes, ...hashes });
+        assertHas(asJson((await direct.addJob('j1', { message })).message), message);
+    });
+    test('a step keeps every open call', async ({ direct }) => {
+        const job = await direct.addJob('j1');
+        const openCalls = [crypto$1.randomUUID(), crypto$1.randomUUID(), crypto$1.randomUUID()];
+        await direct.write({ job: jobUpdate(job), step: { name: 'send', openCalls, startedAt: store.NOW } });
+        const { steps = [] } = await direct.read({ key: job.key, steps: true });
+        assertSame(steps[0].openCalls.toSorted(), openCalls.toSorted());
+    });
+    test('step names that differ in any way are different steps', async ({ direct }) => {
+        const { key } = await direct.addJob('j1');
+        for (const name of STEP_NAMES) {
+            await direct.write({ job: jobUpdate(await direct.readJob(key)), step: finishedStep(name) });
+        }
+        const { steps = [] } = await direct.read({ key, steps: true });
+        assertSame(steps.map(({ name }) => name).sort(), STEP_NAMES.toSorted());
+    });
+    test('a dead letter comes back whole', async ({ direct }) => {
+        const members = {
+            ...{ identifiers, subjectHashes, error, jobKey: basics.sha256('j1'), version: 2, hint: 'A hint.' },
+            ...{ messageId: 'm1', type: 'weekly', router: 'mail' },
+            issues: ['/a', '/b'].map((path, offset) => ({ path, keyword: 'type', offset })),
+            resend: {
+                ...{ type: 'weekly', jobKey: 'k1', publishId: 'p1', publishedAt: 1_700_000_000_123 },
+                ...{ groupId: 'g1', hasDefaultGroup: true, hasCommonGroup: true },
+                redriveOptions: { bullmq: { priority: 1 } },
+            },
+        };
+        assertHas(asJson(await direct.addLetter(members)), members);
+    });
+    test('contents come back by position, with the latest correction', async (setup) => {
+        const { adapter, direct } = setup;
+        const [first, second] = [await direct.addLetter(), await direct.addLetter()];
+        for (const text of ['once', 'twice']) {
+            const update = letterUpdate(await direct.readLetter(second.id), { isCorrected: true });
+            await direct.write({ letter: { ...update, correctedBody: Buffer.from(text) } });
+        }
+        const contents = await adapter.readContents([second.id, '999999', first.id]);
+        assertSame(contents.map(({ body, correctedBody }) => [body?.toString(), correctedBody?.toString()]), [
+            ['body', 'twice'],
+            [undefined, undefined],
+            ['body', undefined],
+        ]);
+    });
+    test('an event comes back whole', async ({ adapter, direct }) => {
+        const job = await direct.addJob('j1');
+        const members = {
+            ...{ attempt: 2, version: 3, bytes: 4, delayMs: 5, messageId: 'm1', reason: 'BUSY' },
+            ...{ error, paths: ['/a', '/b'] },
+        };
+        await direct.write({ job: jobUpdate(job), event: sampleEvent(job.key, 'deferred', members) });
+        assertHas(asJson(await adapter.readTrail({ jobKey: job.key }))[1], members);
+    });
+    for (const forgotten of ['job', 'letter']) {
+        test(`the events of a forgotten ${forgotten} lose all that is personal`, async (setup) => {
+            const { adapter, direct } = setup;
+            const { id } = await direct.addLetter({}, await direct.addJob('j1'));
+            const key = basics.sha256('j1');
+            const personal = { messageId: 'm1', step: 'send', resolvedAs: 'sent' };
+            await direct.write({
+                job: jobUpdate(await direct.readJob(key)),
+                letter: letterUpdate(await direct.readLetter(id)),
+                event: sampleEvent(key, 'resolved', { deadLetterId: id, ...personal }),
+            });
+            const resolved = async () => (await adapter.readTrail({ jobKey: key }))[2];
+            assertHas(await resolved(), personal);
+            const job = jobUpdate(await direct.readJob(key), { state: 'erased', message: store.NO_MESSAGE });
+            await direct.write(forgotten === 'job' ? { job, forgets: 'job' } : letterErasure(await direct.readLetter(id)));
+            const nothing = { messageId: undefined, step: undefined, resolvedAs: undefined };
+            assertHas(await resolved(), { event: 'resolved', ...nothing });
+        });
+    }
+    test("a removed letter's events stay in the trail of its job", async ({ adapter, direct }) => {
+        const job = await direct.addJob('j1');
+        await direct.write(letterRemoval(await direct.addLetter({}, job)));
+        const trail = await adapter.readTrail({ jobKey: job.key });
+        assert__default.default.equal(trail.map(({ event }) => event).join(), 'claimed,dead-lettered');
+    });
+}
+
 const namesOf = (jobs) => jobs.map((job) => job.identifiers.job_id);
 function search(test) {
     test("a subject's unfinished jobs come first, and the others in pages", async ({ consumer, store, age, }) => {
@@ -2175,6 +2715,61 @@ function search(test) {
         await worker.process(digest());
         const [{ oldestAt, lastSeenAt }] = await store.deadLetters.summary();
         assert__default.default.ok(Number(lastSeenAt) - Number(oldestAt) >= 3_600_000);
+    });
+}
+
+// An adapter cuts short neither a large value nor a long list.
+/** More than the 100 or 1,000 rows at which a database's client may end a list. */
+const MANY = 1010;
+/**
+ * JSON of 2 MiB, with a character of four bytes at its end. The package stores up to 16 MiB, but
+ * values of that size would take several seconds each in some databases.
+ */
+const largeJson = () => `"${'x'.repeat(2 ** 21 - 6)}😀"`;
+function sizes(test) {
+    test("a job's result of 2 MiB comes back whole", async ({ direct }) => {
+        const [job, result] = [await direct.addJob('j1'), largeJson()];
+        await direct.write({ job: jobUpdate(job, { state: 'completed', result }) });
+        assertHas(await direct.readJob(job.key), { result });
+    });
+    test("a step's result of 2 MiB comes back whole", async ({ direct }) => {
+        const [job, result] = [await direct.addJob('j1'), largeJson()];
+        await direct.write({ job: jobUpdate(job), step: finishedStep('send', result) });
+        assertHas((await direct.read({ key: job.key, steps: true })).steps?.[0], { result });
+    });
+    test('a payload of 2 MiB comes back whole', async ({ adapter }) => {
+        const data = Buffer.from(largeJson());
+        const content = { subjectHash: basics.sha256('c1'), contentHash: basics.sha256(data), data };
+        await adapter.payloads.put(basics.sha256('week'), content, DAY_MS);
+        assertHas((await adapter.payloads.get(basics.sha256('week')))?.content, content);
+    });
+    test('an offloaded message of 2 MiB comes back whole', async ({ adapter }) => {
+        const data = Buffer.from(largeJson());
+        await adapter.offloads.add({ name: 'a', home: store.STORE_HOME, subjectHashes: [], data }, DAY_MS);
+        assertSame(await adapter.offloads.readData('a'), data);
+    });
+    test('all the steps of a long job are read', async ({ direct }) => {
+        let job = await direct.addJob('j1');
+        for (let count = 0; count < MANY; count++) {
+            const update = jobUpdate(job);
+            const writtenAt = await direct.tryWrite({ job: update, step: finishedStep(`send ${count}`) });
+            job = store.jobAt(update.after, writtenAt);
+        }
+        assertHas((await direct.read({ key: job.key, steps: true })).steps, { length: MANY });
+    });
+    test("without a limit, all of a subject's jobs are found", async ({ adapter, direct }) => {
+        const jobs = Array.from({ length: MANY }, (_, at) => sampleJob(`j${at}`));
+        await direct.writeAll(jobs.map((after) => ({ job: { after } })));
+        const found = await adapter.findJobs({ subjectHash: basics.sha256('c1'), limit: undefined });
+        assertHas(found, { length: MANY });
+    });
+    test('without a limit, all the dead letters are listed and counted', async (setup) => {
+        const { adapter, direct } = setup;
+        const ids = await direct.newLetterIds(MANY);
+        await direct.writeAll(ids.map((id) => deadLettering(sampleLetter(id))));
+        assertHas(await adapter.findLetters({}, store.EVERY_OPEN), { length: MANY });
+        assertHas(await adapter.findLetterIds({}), { length: MANY });
+        assertHas((await setup.store.deadLetters.summary())[0], { count: MANY });
     });
 }
 
@@ -2573,6 +3168,51 @@ function steps(test) {
     });
 }
 
+// Times are exact to the millisecond. A time that is cut to the second would let a message that was
+// published just before an erasure pass for one from after it.
+/** Of three times this far apart, at most one is near a whole second. */
+const STEP_MS = 130;
+const ROUNDS = 3;
+/** A database with a finer clock may round a time either way. */
+const ROUNDING_MS = 1;
+function assertBetween(what, time, from, to) {
+    const isBetween = time !== undefined && time >= from - ROUNDING_MS && time <= to + ROUNDING_MS;
+    assert__default.default.ok(isBetween, `${what} is ${time}, and should be from ${from} to ${to}.`);
+}
+function times(test) {
+    test("the store's clock counts milliseconds", async ({ direct, age }) => {
+        for (let round = 0; round < ROUNDS; round++) {
+            const { key } = await direct.addJob(`j${round}`);
+            await age(STEP_MS);
+            const { now, job } = await direct.read({ key });
+            assertBetween("The job's age", now - Number(job?.createdAt), STEP_MS, Infinity);
+        }
+    });
+    test('a job and its event have the time of their writing', async ({ adapter, direct, age }) => {
+        for (let round = 0; round < ROUNDS; round++, await age(STEP_MS)) {
+            const { now: from } = await direct.read({});
+            const job = await direct.addJob(`j${round}`, { dueAt: { afterMs: 5000 } });
+            const { now: to } = await direct.read({});
+            for (const name of ['createdAt', 'openedAt', 'updatedAt']) {
+                assertBetween(name, job[name], from, to);
+            }
+            assertBetween('dueAt', job.dueAt, from + 5000, to + 5000);
+            const [{ at }] = await adapter.readTrail({ jobKey: job.key });
+            assertBetween("The event's time", at.getTime(), from, to);
+        }
+    });
+    test('a tombstone has the time of the latest erasure', async ({ adapter, direct, age }) => {
+        const [first, second, never] = ['c1', 'c2', 'c3'].map((subject) => basics.sha256(subject));
+        for (const hash of [first, second, first, second]) {
+            const { now: from } = await direct.read({});
+            await adapter.leaveTombstone(hash);
+            const { now: to, erasedAt } = await direct.read({ tombstones: [never, first, second] });
+            assertBetween('erasedAt', erasedAt, from, to);
+            await age(STEP_MS);
+        }
+    });
+}
+
 /** A delivery from a broker whose handlers may edit their message, as BullMQ's may. */
 const editable = (identity) => ({
     control: {
@@ -2659,7 +3299,7 @@ function waiting(test) {
 }
 
 // The tests that every store must pass. Real consumers drive the store, on a virtual clock that
-// moves only when a test advances it.
+// moves only when a test advances it. The parts named `adapter` call the store's adapter directly.
 const PARTS = {
     outcomes,
     failures,
@@ -2680,6 +3320,14 @@ const PARTS = {
     status,
     activity,
     search,
+    'adapter, revisions': revisions,
+    'adapter, atomicity': atomicity,
+    'adapter, round trips': roundTrips,
+    'adapter, sizes': sizes,
+    'adapter, times': times,
+    'adapter, erased claims': erasedClaims,
+    'adapter, queries': queries,
+    'adapter, offload records': offloadRecords,
 };
 function listTests(open, options = {}) {
     if (typeof open !== 'function') {
@@ -2712,7 +3360,7 @@ async function run(body, tested, timeoutMs) {
     }
 }
 function checked(tested) {
-    if (!tested?.store?.['~records']) {
+    if (!Object(tested?.store)['~adapter']) {
         throw new TypeError('open must give { store, age, dump }, with a store from createStore().');
     }
     for (const name of ['age', 'dump']) {

@@ -108,7 +108,6 @@ function originOf({ id, timestamp, priority, parent, opts }) {
         savedHash: null,
     };
 }
-const hashOfData = (data) => basics.sha256(String(JSON.stringify(data)));
 async function originalOf(queue, { id, timestamp }) {
     const job = id === undefined ? undefined : await queue.getJob?.(id);
     return job?.timestamp === timestamp ? job : undefined;
@@ -117,7 +116,7 @@ async function originalOf(queue, { id, timestamp }) {
 function refuseIfEdited(job, { savedHash }, data) {
     if (savedHash === undefined || node_util.isDeepStrictEqual(job.data, data))
         return;
-    if (savedHash === hashOfData(job.data))
+    if (savedHash === basics.sha256(String(consumer.textOfParsed(job.data))))
         return;
     const text = `The job ${job.id} has been edited in BullMQ since it failed. Choose its data with dead-letters correct.`;
     throw new transport.TransportError('BROKER_REJECTED', text, { blamesMessage: true });
@@ -226,7 +225,7 @@ class JobControl {
             const text = textIfJson(data);
             await saving;
             this.savedBody = text;
-            this.origin.savedHash = hashOfData(JSON.parse(text ?? 'null'));
+            this.origin.savedHash = basics.sha256(String(text));
         };
     }
     postponedMs(error) {
@@ -347,16 +346,20 @@ function failureOf$1(job, { reason, deadLetterId }) {
 function recordedProcessor(consumer$1, returnResults, onError) {
     checkReturnResults(returnResults);
     const settings = transport.workerSettings({ consumer: consumer$1, onError, clock: boundary.systemClock });
-    const supervisor = new transport.Supervisor(settings);
+    const ofSandbox = new transport.Supervisor(settings);
     basics.noteWorkerStart();
     const checkedQueues = new Set();
-    const seenWorkers = new WeakSet();
+    const supervisors = new WeakMap();
     function noticeWorker(job) {
         // A job's protected `queue` is the worker that fetched it. A sandboxed job has none.
         const { queue: worker } = job;
-        if (typeof worker?.once === 'function' && !seenWorkers.has(worker)) {
-            seenWorkers.add(worker);
-            void supervisor.beatUntil(new Promise((closed) => worker.once('closing', closed)));
+        if (typeof worker?.once === 'function' && !supervisors.has(worker)) {
+            const { limiter } = worker.opts;
+            const rateLimit = limiter && { max: limiter.max, perMs: limiter.duration };
+            const supervisor = new transport.Supervisor({ ...settings, rateLimit });
+            supervisors.set(worker, supervisor);
+            const closing = new Promise((resolve) => worker.once('closing', resolve));
+            void supervisor.beatUntil(closing.then(() => supervisor.stop()));
         }
         return worker;
     }
@@ -371,6 +374,7 @@ function recordedProcessor(consumer$1, returnResults, onError) {
         }
         const control = new JobControl(job, token);
         const delivery = deliveryOf(job, control, signal);
+        const supervisor = (worker && supervisors.get(worker)) ?? ofSandbox;
         return supervisor.handle(consumer.textOfParsed(job.data), delivery, (outcome) => settle(control, outcome, returnResults, settings));
     };
     return { process, noticeWorker };
@@ -402,8 +406,6 @@ function warnOfStartLimit(queue, options) {
 // given to its handler. Retries and failures are left to BullMQ.
 /** `Retry-After: 0` must not make a busy loop. */
 const SHORTEST_WAIT_MS = 1_000;
-/** A longer `Retry-After` fails the attempt, as it does with a record. It may be a timestamp. */
-const LONGEST_WAIT_MS = 86_400_000;
 function unrecordedProcessor(type, contractOf, options, offloader) {
     const { handler, timeoutMs: given, isTerminal, ...rest } = options;
     refuseWithoutRecord(rest, `The handler of '${type}'`);
@@ -508,7 +510,8 @@ function waitAskedBy(error) {
         return error.delayMs;
     if (!basics.is(error, basics.RateLimitedError) || error.retryAfterMs === undefined)
         return undefined;
-    if (error.retryAfterMs > LONGEST_WAIT_MS)
+    // A longer `Retry-After` fails the attempt, as it does with a record. It may be a timestamp.
+    if (error.retryAfterMs > consumer.DEFAULT_MAX_AGE_MS)
         return undefined;
     return Math.max(error.retryAfterMs, SHORTEST_WAIT_MS);
 }
@@ -778,6 +781,7 @@ async function bullmqWorker(connection, options) {
         maxStalledCount: 2 ** 31 - 1,
     });
     function processJob(job, token) {
+        pauseUnlessReady();
         const control = new JobControl(job, token);
         let processed = () => { };
         const processing = new Promise((resolve) => {
@@ -787,11 +791,14 @@ async function bullmqWorker(connection, options) {
         return supervisor
             .handle(worker.textOf(job), deliveryOf(job, control), (outcome) => {
             processed();
-            if (!consumer.isReady && !worker.isPaused())
-                void runWhenReady();
+            pauseUnlessReady();
             return settle(control, outcome, returnResults, shared);
         })
             .finally(processed);
+    }
+    function pauseUnlessReady() {
+        if (!consumer.isReady && !worker.isPaused())
+            void runWhenReady();
     }
     async function runWhenReady() {
         try {

@@ -2,7 +2,62 @@
 
 var boundary = require('../shared/boundary.js');
 var transport = require('../shared/transport.js');
+var basics = require('../shared/basics.js');
 var store = require('../shared/store.js');
+
+// What Confluent's client needs beyond kafkajs's interface. Settings that matter are given under
+// librdkafka's own names, since the user's settings of those names would win over a `kafkaJS` one.
+const BATCH_BYTES = 65_536;
+const BATCH_RECORDS = 1_000;
+/**
+ * librdkafka makes its own batches. When it gives one up it goes on with the next, whose records
+ * would overtake the others of their keys. So it is left no reason to give one up: it retries until
+ * `brokerTimeoutMs` ends the connection, and its batches are small enough for any usual topic.
+ */
+function confluentProducerConfig(maxBytes) {
+    return {
+        kafkaJS: { allowAutoTopicCreation: false },
+        acks: -1,
+        'enable.idempotence': true,
+        retries: 2 ** 31 - 1,
+        'batch.size': Math.min(maxBytes, BATCH_BYTES),
+        'linger.ms': 0,
+        // `maxBytes` is the limit, so librdkafka's own is set as high as it goes.
+        'message.max.bytes': 1e9,
+    };
+}
+function confluentConsumerConfig(kafkaJS) {
+    return {
+        kafkaJS,
+        'group.id': kafkaJS.groupId,
+        // Under the newer protocol, the broker would choose the session's timeout.
+        'group.protocol': 'classic',
+        'auto.offset.reset': 'earliest',
+        'enable.auto.commit': false,
+        'js.consumer.max.batch.size': BATCH_RECORDS,
+    };
+}
+/** Undefined for kafkajs, whose errors tell all that it knows. */
+const internalClientOf = (client) => Object(client)._getInternalClient?.();
+/** Hears why a connection or a login has failed, which the client tells only to its log. */
+function onComplaint(client, hear) {
+    internalClientOf(client)?.on('event.log', ({ fac, message }) => {
+        if (fac === 'FAIL' || fac === 'FATAL')
+            hear(message.replace(/^\[thrd:.*?\]: /, ''));
+    });
+}
+/** Hears a consumer's errors, such as a missing right. The client only logs them, and goes on. */
+function onConsumeError(consumer, hear) {
+    const client = internalClientOf(consumer);
+    if (!client)
+        return;
+    const consume = client.consume.bind(client);
+    client.consume = (count, callback) => consume(count, (error, records) => {
+        if (error)
+            hear(error);
+        callback(error, records);
+    });
+}
 
 // One interface over the two supported clients, kafkajs and Confluent's. They differ mainly in
 // where their settings go.
@@ -18,15 +73,15 @@ const isKafkajs = (kafka) => 'logger' in kafka;
  * A producer that waits for every in-sync replica, and does not create a topic whose name is
  * misspelled.
  */
-function producerOf(kafka) {
-    const allowAutoTopicCreation = false;
-    // kafkajs waits for all in-sync replicas by default. It gets few retries, because this package's
-    // producer retries a failed send itself.
-    const config = isKafkajs(kafka)
-        ? { allowAutoTopicCreation, retry: { retries: 2 } }
-        : { kafkaJS: { allowAutoTopicCreation, acks: -1, idempotent: true }, 'linger.ms': 0 };
+function producerOf(kafka, maxBytes) {
+    const config = isKafkajs(kafka) ? KAFKAJS_PRODUCER : confluentProducerConfig(maxBytes);
     return kafka.producer(config);
 }
+/**
+ * kafkajs waits for all in-sync replicas by default. It must not retry: it would skip the brokers
+ * that have answered, and so confirm records whose leader has moved to one of them, unsent.
+ */
+const KAFKAJS_PRODUCER = { allowAutoTopicCreation: false, retry: { retries: 0 } };
 /**
  * Whether Kafka keeps only the last record of each key in this topic. False if that cannot be
  * learned: Confluent's client has no call for it, and the user may lack the permission.
@@ -49,12 +104,56 @@ async function isCompacted(kafka, topic) {
         await admin.disconnect();
     }
 }
-/** Kafka's code for an unknown topic, and librdkafka's own. */
+
+// Reads the errors of both clients. Kafka's own codes are positive, and librdkafka's are negative.
 const UNKNOWN_TOPIC = [3, -188];
+const UNKNOWN_PARTITION = -190;
+const LOGIN_REFUSED = 58;
+/** The user may not use the topic, the group or the cluster, or could not log in. */
+const NOT_ALLOWED = [29, 30, 31, LOGIN_REFUSED];
+const TOO_LARGE = [10, 18];
+/** Besides those: an invalid topic, an invalid record, and settings that librdkafka refuses. */
+const REFUSED = [...UNKNOWN_TOPIC, ...NOT_ALLOWED, 17, 87, -172];
 /** The first numeric Kafka error code in an error or in its chain of causes. */
 function errorCodeOf(error) {
-    const { code, cause } = Object(error);
+    const { code, name, cause } = Object(error);
+    if (name === 'KafkaJSSASLAuthenticationError')
+        return LOGIN_REFUSED;
     return typeof code === 'number' ? code : cause && errorCodeOf(cause);
+}
+/** Adds what the client has logged to an error, unless that holds an answer of the broker's. */
+function withComplaint(error, complaint) {
+    if (complaint === undefined || (errorCodeOf(error) ?? 0) > 0)
+        return error;
+    const explained = new Error(`${Object(error).message} (${complaint})`, { cause: error });
+    const isRefused = /SASL authentication error|authorization failed/i.test(complaint);
+    return isRefused ? Object.assign(explained, { code: LOGIN_REFUSED }) : explained;
+}
+/** Whether a client has reported this fault, and it may be gone in a moment. */
+const mayPass = (error) => /^KafkaJS/.test(Object(error).name) && !NOT_ALLOWED.includes(errorCodeOf(error));
+const isTooLarge = (error) => TOO_LARGE.includes(errorCodeOf(error));
+/** Tells why a record was not written. */
+function explain(cause, topic) {
+    if (cause instanceof transport.TransportError)
+        return cause;
+    if (isTooLarge(cause)) {
+        const text = `"${topic}" takes fewer bytes than this. Pass its max.message.bytes as maxBytes.`;
+        return new transport.TransportError('TOO_LARGE_FOR_BROKER', text, { cause });
+    }
+    const text = `Kafka has not confirmed a record for "${topic}": ${Object(cause).message}`;
+    const isRefused = REFUSED.includes(errorCodeOf(cause));
+    return new transport.TransportError(isRefused ? 'BROKER_REJECTED' : 'BROKER_UNAVAILABLE', text, { cause });
+}
+/** Tells why a worker could not join its group, or had to leave it. */
+function explainToWorker(cause, topic) {
+    const code = errorCodeOf(cause);
+    if (UNKNOWN_TOPIC.includes(code))
+        return new Error(`Kafka has no topic "${topic}".`, { cause });
+    if (code !== undefined || !/group coordinator/.test(Object(cause).message))
+        return cause;
+    // kafkajs drops the broker's reason.
+    const reasons = 'Either it is down, or the user is not authorized to read the group.';
+    return new Error(`Kafka has named no coordinator for the group. ${reasons}`, { cause });
 }
 
 /** One producer's connection, which does not end under a call that is still using it. */
@@ -62,25 +161,52 @@ class ProducerConnection {
     #connected;
     #timing;
     #calls = new Set();
-    constructor(kafka, topic, timing) {
+    /** The work that goes on although its call has timed out. */
+    #abandoned = new Set();
+    #complaint;
+    constructor(kafka, topic, maxBytes, timing) {
         this.#timing = timing;
-        const producer = producerOf(kafka);
+        const producer = producerOf(kafka, maxBytes);
         this.#connected = producer
             .connect()
             .then(async () => ({ producer, isCompacted: await isCompacted(kafka, topic) }));
+        onComplaint(producer, (text) => {
+            this.#complaint = text;
+        });
     }
     get isIdle() {
         return this.#calls.size === 0;
     }
     async use(work) {
-        const call = transport.answerOf('Kafka', this.#connected.then(work), this.#timing);
+        let hasFailed = false;
+        // A record must not be sent after its caller has been told that it failed.
+        const unlessFailed = (value) => (hasFailed ? Promise.reject() : value);
+        const wait = (ms) => boundary.sleep(ms, this.#timing).then(unlessFailed);
+        const working = this.#connected.then(unlessFailed).then((connected) => work(connected, wait));
+        const call = transport.answerOf('Kafka', working, this.#timing);
         this.#calls.add(call);
-        return call.finally(() => this.#calls.delete(call));
+        try {
+            const result = await call;
+            this.#complaint = undefined;
+            return result;
+        }
+        catch (error) {
+            hasFailed = true;
+            this.#abandoned.add(working);
+            void Promise.allSettled([working]).then(() => this.#abandoned.delete(working));
+            throw withComplaint(error, this.#complaint);
+        }
+        finally {
+            this.#calls.delete(call);
+        }
     }
     async end() {
         await Promise.allSettled(this.#calls);
-        const ending = this.#connected.then(({ producer }) => producer.disconnect());
-        await transport.answerOf('Kafka', ending, this.#timing).catch(() => { });
+        const disconnect = () => this.#connected.then(({ producer }) => producer.disconnect());
+        const outliving = Promise.allSettled(this.#abandoned);
+        await transport.answerOf('Kafka', disconnect(), this.#timing).catch(() => { });
+        // kafkajs connects again in a send that has outlived its connection.
+        outliving.then(disconnect).catch(() => { });
     }
 }
 
@@ -104,12 +230,12 @@ function partitionOf(message, topic) {
     const original = originalOf(message);
     return message.native?.partition ?? (original.topic === topic ? original.partition : undefined);
 }
-function recordOf(message, topic) {
+function recordOf(message, topic, mark = transport.markOf(basics.sha256(message.body))) {
     const { body, deduplicationId, type, native } = message;
     const partition = partitionOf(message, topic);
     const defaultHeaders = {
         [transport.MESSAGE_ID_HEADER]: deduplicationId,
-        [transport.BODY_MARK_HEADER]: transport.markOf(body),
+        [transport.BODY_MARK_HEADER]: mark,
         ...(type !== undefined && { type }),
     };
     return {
@@ -159,16 +285,55 @@ function deliveryOf(record, topic, partition) {
     };
 }
 
+/** A new leader is usually known by then. Longer faults are left to the producer's retries. */
+const WAITS_BEFORE_RESENDING_MS = [100, 800];
+const receiptOf = ({ deduplicationId }) => ({ messageId: deduplicationId });
+/** kafkajs sends one batch to each partition, and fails the send if any of them is refused. */
+async function writeTogether({ producer, isCompacted }, topic, messages, wait) {
+    if (isCompacted && messages.some((message) => chosenKeyOf(message) === undefined)) {
+        const text = `"${topic}" is compacted, so Kafka may delete a job when a later one has its key. Use another topic, or choose each key with native.key.`;
+        throw new transport.TransportError('BROKER_REJECTED', text, { blamesMessage: false });
+    }
+    const records = messages.map((message) => recordOf(message, topic));
+    const send = ([waitMs, ...laterWaits]) => producer.send({ topic, messages: records }).catch((error) => {
+        if (waitMs === undefined || error.name !== 'KafkaJSNumberOfRetriesExceeded')
+            throw error;
+        return wait(waitMs).then(() => send(laterWaits));
+    });
+    const written = await send(WAITS_BEFORE_RESENDING_MS);
+    // kafkajs silently drops the records for a partition that it does not know.
+    if (records[0].partition !== undefined && written.length === 0) {
+        throw Object.assign(new Error('Unknown partition.'), { code: UNKNOWN_PARTITION });
+    }
+    return messages.map(receiptOf);
+}
+/**
+ * Confluent's client makes its own batches, and writes the rest of a send in which one record is
+ * too large. It tells which record that was only if each is given to it alone.
+ */
+async function writeEach({ producer }, topic, messages) {
+    const write = (message) => producer.send({ topic, messages: [recordOf(message, topic)] }).then(() => receiptOf(message), (cause) => (isTooLarge(cause) ? explain(cause, topic) : Promise.reject(cause)));
+    const results = await Promise.all(messages.map(write));
+    let hasFitAlone = false;
+    for (const [at, result] of results.entries()) {
+        if (!(result instanceof transport.TransportError))
+            continue;
+        // Its batch may have been too large, rather than the record.
+        results[at] = await write(messages[at]);
+        hasFitAlone ||= !(results[at] instanceof transport.TransportError);
+    }
+    if (hasFitAlone) {
+        const fault = `"${topic}" has refused a batch for its size, so records may have changed order.`;
+        transport.warnOfSetting(`${fault} Pass its max.message.bytes as maxBytes.`);
+    }
+    return results;
+}
+
 /**
  * Upper bounds on the framing of a record with its batch, and on the framing of one key or header
  * string.
  */
 const [RECORD_BYTES, HEADER_BYTES] = [128, 8];
-/** Error codes of Kafka's protocol. */
-const TOO_LARGE = [10, 18];
-const REFUSED = [...UNKNOWN_TOPIC, 17, 29, 58, 87];
-/** librdkafka's own code. */
-const UNKNOWN_PARTITION = -190;
 /**
  * Makes a transport that sends each message as a Kafka record, and waits until every in-sync
  * replica has it. It cannot delay a message.
@@ -179,6 +344,7 @@ function kafkaTransport(kafka, options) {
     boundary.refuseUnknown(rest, 'kafkaTransport');
     boundary.checkName(topic, 'topic');
     boundary.wholeNumber(maxBytes, 'maxBytes', 1);
+    const write = isKafkajs(kafka) ? writeTogether : writeEach;
     let current;
     let isClosed = false;
     async function retire(connection) {
@@ -189,15 +355,13 @@ function kafkaTransport(kafka, options) {
     }
     /** Sends messages that all name the same partition, or none. */
     async function sendTogether(messages, isRepeat = false) {
-        current ??= new ProducerConnection(kafka, topic, timing);
+        current ??= new ProducerConnection(kafka, topic, maxBytes, timing);
         const connection = current;
         try {
-            await connection.use((connected) => write(connected, topic, messages));
-            return messages.map(({ deduplicationId }) => ({ messageId: deduplicationId }));
+            return await connection.use((connected, wait) => write(connected, topic, messages, wait));
         }
         catch (cause) {
-            const code = errorCodeOf(cause);
-            if (TOO_LARGE.includes(code)) {
+            if (isTooLarge(cause)) {
                 if (messages.length === 1)
                     return [explain(cause, topic)];
                 // The topic's limit applies to a whole batch, so each of these records may well fit.
@@ -208,7 +372,7 @@ function kafkaTransport(kafka, options) {
             // The connection may have gone silent, its login may have been refused, or it may not know of
             // a new partition. So the next attempt gets a new one.
             void retire(connection);
-            if (code !== UNKNOWN_PARTITION)
+            if (errorCodeOf(cause) !== UNKNOWN_PARTITION)
                 throw explain(cause, topic);
             if (!isRepeat)
                 return await sendTogether(messages, true);
@@ -229,7 +393,7 @@ function kafkaTransport(kafka, options) {
         destination: topic,
         limits: () => ({ maxBytes, maxBatchCount: 1_000, maxBatchBytes: maxBytes }),
         sizeOf(message) {
-            const { key, value, headers } = recordOf(message, topic);
+            const { key, value, headers } = recordOf(message, topic, transport.ANY_MARK);
             const texts = [key, ...Object.entries(headers).flat(2)];
             const sizes = texts.map((text) => Buffer.byteLength(text ?? '') + HEADER_BYTES);
             return sizes.reduce((sum, size) => sum + size, value.length + RECORD_BYTES);
@@ -242,37 +406,12 @@ function kafkaTransport(kafka, options) {
         },
     };
 }
-async function write({ producer, isCompacted }, topic, messages) {
-    if (isCompacted && messages.some((message) => chosenKeyOf(message) === undefined)) {
-        const text = `"${topic}" is compacted, so Kafka may delete a job when a later one has its key. Use another topic, or choose each key with native.key.`;
-        throw new transport.TransportError('BROKER_REJECTED', text, { blamesMessage: false });
-    }
-    const records = messages.map((message) => recordOf(message, topic));
-    const written = await producer.send({ topic, messages: records });
-    // kafkajs silently drops the records for a partition that it does not know.
-    if (records[0].partition !== undefined && written.length === 0) {
-        throw Object.assign(new Error('Unknown partition.'), { code: UNKNOWN_PARTITION });
-    }
-}
-function explain(cause, topic) {
-    if (cause instanceof transport.TransportError)
-        return cause;
-    const code = errorCodeOf(cause);
-    if (TOO_LARGE.includes(code)) {
-        const text = `"${topic}" takes fewer bytes than this. Pass its max.message.bytes as maxBytes.`;
-        return new transport.TransportError('TOO_LARGE_FOR_BROKER', text, { cause });
-    }
-    const text = `Kafka has not confirmed a record for "${topic}": ${Object(cause).message}`;
-    const isRefused = REFUSED.includes(code);
-    return new transport.TransportError(isRefused ? 'BROKER_REJECTED' : 'BROKER_UNAVAILABLE', text, { cause });
-}
 
 // A member of a consumer group, on either client.
 /**
  * How long the broker may hold a fetch open. A resumed partition may wait this long to be fetched.
  */
 const FETCH_WAIT_MS = 250;
-const CONFLUENT_BATCH_RECORDS = 1_000;
 /** Confluent's client gives an offset of 0 as none. This, committed with it, tells the two apart. */
 const COMMIT_MARK = 'queue-contract';
 /** A group member that never commits offsets by itself. A new group starts at the oldest record. */
@@ -287,15 +426,11 @@ function memberOf(kafka, { topic, group, sessionTimeoutMs, report }) {
     const [fromBeginning, autoCommit, usesKafkajs] = [true, false, isKafkajs(kafka)];
     const config = usesKafkajs
         ? { ...common, retry: { retries: 2, restartOnFailure: async () => false } }
-        : {
-            kafkaJS: { ...common, fromBeginning, autoCommit },
-            // This overrides a `latest` among the client's own settings, which would skip jobs.
-            'auto.offset.reset': 'earliest',
-            'js.consumer.max.batch.size': CONFLUENT_BATCH_RECORDS,
-        };
+        : confluentConsumerConfig(common);
     const consumer = kafka.consumer(config);
     let assigned = [];
     let hasLeft = false;
+    let complaint;
     let joining;
     const admin = usesKafkajs
         ? Object(kafka).admin({ retry: { retries: 2 } })
@@ -333,7 +468,12 @@ function memberOf(kafka, { topic, group, sessionTimeoutMs, report }) {
                     reportOtherTopics().catch(() => { });
                 });
             }
-            await consumer.connect();
+            const connecting = consumer.connect();
+            onComplaint(consumer, (text) => {
+                complaint = text;
+            });
+            onConsumeError(consumer, (cause) => report(new Error(`Kafka cannot deliver "${topic}": ${Object(cause).message}`, { cause })));
+            await connecting;
             await admin?.connect();
             await consumer.subscribe({ topics: [topic], ...(usesKafkajs && { fromBeginning }) });
             async function eachBatch({ batch, resolveOffset }) {
@@ -346,6 +486,7 @@ function memberOf(kafka, { topic, group, sessionTimeoutMs, report }) {
             }
             joining = consumer.run({ eachBatch, ...(usesKafkajs && { autoCommit }) }).catch(onFailure);
         },
+        complaint: () => complaint,
         assigned: () => (usesKafkajs ? assigned : consumer.assignment().map((one) => one.partition)),
         setPaused: (partition, isPaused) => void consumer[isPaused ? 'pause' : 'resume']([{ topic, partitions: [partition] }]),
         commit: (offsets) => consumer.commitOffsets(offsets.map((one) => ({ topic, ...one, metadata: COMMIT_MARK }))),
@@ -440,6 +581,7 @@ class Session {
     /** For each assigned partition, whether the group is known to have had an offset in it. */
     #hadOffset = new Map();
     #fault;
+    #failingSince;
     constructor(parts) {
         this.#parts = parts;
         this.#ending = transport.controllerUnder(parts.supervisor.stopping);
@@ -450,9 +592,7 @@ class Session {
             this.#fail(fault);
             // If the client does connect after the deadline, it must not stay in the group.
             void started.finally(() => this.#parts.member.leave()).catch(() => { });
-            if (!UNKNOWN_TOPIC.includes(errorCodeOf(fault)))
-                throw fault;
-            throw new Error(`Kafka has no topic "${this.#parts.topic}".`, { cause: fault });
+            throw this.#explain(fault);
         });
         return this;
     }
@@ -460,9 +600,10 @@ class Session {
     async run() {
         const { member, gate, clock } = this.#parts;
         const { signal } = this.#ending;
+        void this.#reportSilence();
         while (!signal.aborted) {
             await boundary.sleep(COMMIT_EVERY_MS, { signal, clock });
-            await this.#commit().catch((fault) => this.#fail(fault));
+            await this.#commitUnlessInterrupted();
         }
         if (this.#fault === undefined) {
             await gate.idle();
@@ -470,7 +611,49 @@ class Session {
         }
         await this.#withinTimeout(member.leave()).catch(() => { });
         if (this.#fault !== undefined)
-            throw this.#fault;
+            throw this.#explain(this.#fault);
+    }
+    /** An idle worker commits nothing, so nothing else would show that Kafka is silent. */
+    async #reportSilence() {
+        const { member, clock, brokerTimeoutMs, report } = this.#parts;
+        const { signal } = this.#ending;
+        for (;;) {
+            await boundary.sleep(brokerTimeoutMs / 3, { signal, clock });
+            if (signal.aborted)
+                return;
+            try {
+                // While a member is joining, Confluent's client holds its other requests back.
+                const assigned = member.assigned().slice(0, 1);
+                if (assigned.length > 0)
+                    await this.#withinTimeout(member.withOffset(assigned));
+            }
+            catch (fault) {
+                if (!signal.aborted && !mayPass(fault))
+                    report(this.#explain(fault));
+            }
+        }
+    }
+    #explain(fault) {
+        const { topic, member } = this.#parts;
+        return explainToWorker(withComplaint(fault, member.complaint()), topic);
+    }
+    /**
+     * Commits fail for a moment whenever the group's coordinator moves. A member could not leave its
+     * group then either, so its successor would have to wait for a whole session's timeout.
+     */
+    async #commitUnlessInterrupted() {
+        const { clock, brokerTimeoutMs } = this.#parts;
+        const startedAt = clock.monotonic();
+        try {
+            await this.#commit();
+            this.#failingSince = undefined;
+        }
+        catch (fault) {
+            this.#failingSince ??= startedAt;
+            const isLasting = clock.monotonic() - this.#failingSince >= brokerTimeoutMs;
+            if (isLasting || !mayPass(fault))
+                this.#fail(fault);
+        }
     }
     #withinTimeout(call) {
         return this.#parts.supervisor.withinStop(transport.answerOf('Kafka', call, this.#parts));
@@ -546,7 +729,8 @@ class Session {
         const gone = toRead.find((id) => hadOffset.get(id) && !stored.has(id));
         if (gone !== undefined) {
             const loss = `Kafka has dropped this group's offset in partition ${gone} of "${topic}"`;
-            throw new Error(`${loss}, as it does with a deleted topic. It is read from its oldest record.`);
+            const outcome = 'It is read from its oldest record.';
+            throw new Error(`${loss}, as it does with a deleted topic. ${outcome}`);
         }
         for (const id of toRead)
             hadOffset.set(id, stored.has(id));

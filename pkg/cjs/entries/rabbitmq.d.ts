@@ -52,7 +52,7 @@ interface RabbitmqWorkerOptions extends WorkerOptions {
      */
     readonly retryConnection?: AmqpConnection | undefined;
 }
-/** Feeds a RabbitMQ queue to a consumer. Rejects if there is no such queue, or if it is a stream. */
+/** Feeds a RabbitMQ queue to a consumer. Rejects if the queue is missing, or is a stream. */
 declare function rabbitmqWorker(connection: AmqpConnection, options: RabbitmqWorkerOptions): Promise<Worker>;
 
 export { Worker, rabbitmqTransport, rabbitmqWorker };

@@ -1,9 +1,9 @@
 'use strict';
 
 var boundary = require('../shared/boundary.js');
+var basics = require('../shared/basics.js');
 var transport = require('../shared/transport.js');
 var node_events = require('node:events');
-var basics = require('../shared/basics.js');
 var store = require('../shared/store.js');
 
 // Everything that this adapter uses of amqplib's internals: a connection's socket, and the function
@@ -30,7 +30,7 @@ function listenForFaults(connection) {
         return;
     lastFaults.set(connection, undefined);
     const events = connection;
-    for (const event of [node_events.errorMonitor, 'connect-failed'])
+    for (const event of [node_events.errorMonitor, 'disconnect', 'connect-failed'])
         events.on?.(event, (fault) => lastFaults.set(connection, fault));
     events.on?.('connect', () => lastFaults.set(connection, undefined));
 }
@@ -192,10 +192,11 @@ function identify(message, clock) {
         return false;
     const { timestamp, type } = properties;
     const messageId = properties.messageId ?? celeryTaskIn(properties)?.id;
+    const bodyHash = basics.sha256(content);
     const id = messageId
-        ? basics.sha256(JSON.stringify([messageId, timestamp, type, firstRoutingKeyOf(message), basics.sha256(content)]))
+        ? basics.sha256(JSON.stringify([messageId, timestamp, type, firstRoutingKeyOf(message), bodyHash]))
         : store.anonymousId(clock);
-    const ours = { [transport.PUBLISH_ID_HEADER]: id, [transport.BODY_MARK_HEADER]: transport.markOf(content) };
+    const ours = { [transport.PUBLISH_ID_HEADER]: id, [transport.BODY_MARK_HEADER]: transport.markOf(bodyHash) };
     properties.headers = { ...properties.headers, ...ours };
     return !messageId;
 }
@@ -464,7 +465,7 @@ function rabbitmqTransport(connection, options) {
         const original = redrivenProperties(redriveOptions);
         const headers = Object.assign(transport.headersOf(message), original?.headers, { timestamp_in_ms: now }, native?.headers);
         if (message.publishId || message.jobKey)
-            headers[transport.BODY_MARK_HEADER] = transport.markOf(body);
+            headers[transport.BODY_MARK_HEADER] = transport.markOf(basics.sha256(body));
         const properties = Object.assign(defaults, original, native, { headers });
         await publisher.publish(queue && delayMs
             ? delayed(queue, delayMs, body, properties)
@@ -553,15 +554,14 @@ class Subscription {
         parts.channel.on('error', (error) => this.#fail(error));
         parts.channel.on('close', () => {
             this.#closed.abort();
-            const text = `The channel that consumes "${parts.queue}" has closed.`;
-            this.#fail(new Error(withLastFault(text, parts.connection)));
+            this.#ending.abort();
         });
     }
     /**
      * Consumes whenever the consumer is ready. It always ends by throwing the reason why it stopped.
      */
     async run() {
-        const { channel, queue, consumer, gate, publisher } = this.#parts;
+        const { connection, channel, queue, consumer, gate, publisher } = this.#parts;
         const { signal } = this.#ending;
         try {
             for (;;) {
@@ -581,7 +581,11 @@ class Subscription {
             }
         }
         catch (error) {
-            throw this.#fault ?? error;
+            if (this.#fault || !this.#closed.signal.aborted)
+                throw this.#fault ?? error;
+            // A connection tells why it has closed only after its channels have.
+            const text = `The channel that consumes "${queue}" has closed.`;
+            throw new Error(withLastFault(text, connection));
         }
         finally {
             this.#ending.abort();
@@ -751,7 +755,7 @@ const LOW_DELIVERY_LIMIT = 6;
 function maxRedeliveriesUnder(deliveryLimit) {
     return deliveryLimit < 0 ? Infinity : deliveryLimit < LOW_DELIVERY_LIMIT ? 1 : 3;
 }
-/** Feeds a RabbitMQ queue to a consumer. Rejects if there is no such queue, or if it is a stream. */
+/** Feeds a RabbitMQ queue to a consumer. Rejects if the queue is missing, or is a stream. */
 async function rabbitmqWorker(connection, options) {
     const { queue, deliveryLimit = 20, consumerTimeoutMs = 1_800_000, retryConnection, ...shared } = options;
     const settings = transport.workerSettings(shared);
@@ -771,25 +775,24 @@ async function rabbitmqWorker(connection, options) {
     const supervisor = new transport.Supervisor(settings);
     const signal = supervisor.stopping;
     async function openChannel() {
-        await restoreDelays();
+        // This is refused if no message was ever delayed, since the delay exchange is then missing.
+        await refusalOf(connection, (channel) => rebind(channel, queue));
         const channel = await connection.createChannel();
         // The event can be ignored until the subscription listens: a fault also rejects the call that
         // caused it.
         channel.on('error', () => { });
-        await channel.checkQueue(queue);
+        await reportingIfSlow(channel.checkQueue(queue));
         await channel.prefetch(Math.min(settings.concurrency, 65_535));
         if (signal.aborted)
             await channel.close();
         return channel;
     }
-    /**
-     * If no message was ever delayed, the delay exchange does not exist. The binding then fails and
-     * closes its channel, so it has a channel of its own.
-     */
-    async function restoreDelays() {
-        const channel = await connection.createChannel();
-        channel.on('error', () => { });
-        await rebind(channel, queue).then(() => channel.close(), () => { });
+    /** RabbitMQ takes a minute to refuse a call about a queue that it cannot reach. */
+    function reportingIfSlow(call) {
+        const { brokerTimeoutMs, clock, report } = settings;
+        const text = `"${queue}" has given no answer for ${brokerTimeoutMs} ms. Its node may be down.`;
+        const deadline = new basics.Deadline(brokerTimeoutMs, () => report(new Error(text)), clock);
+        return call.finally(() => deadline.cancel());
     }
     async function subscribe() {
         const channel = opened.pop() ?? (await basics.unlessAborted(openChannel(), signal));

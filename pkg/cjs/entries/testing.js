@@ -87,8 +87,7 @@ class MemoryQueue {
         });
     }
     #after(ms, slot, act) {
-        const next = ms > boundary.LONGEST_TIMER_MS ? () => this.#after(ms - boundary.LONGEST_TIMER_MS, slot, act) : act;
-        slot.cancelTimer = this.#clock.setTimer(ms, next, { isBackground: true });
+        slot.cancelTimer = this.#clock.setTimer(ms, act, { isBackground: true });
     }
     redeliver(id) {
         this.delay(id, 0);

@@ -175,15 +175,6 @@ function unrecordedEffect(message, cause) {
     return new TerminalError('UNRECORDED_EFFECT', { message, cause });
 }
 
-/**
- * Equivalent to `{ ...base, ...more }`, which takes ten times as long on Node 20. Use it in code
- * that runs for every message.
- */
-function extended(base, more) {
-    return Object.assign({}, base, more);
-}
-
-// These hashes are stored, and step keys are sent to providers: they must never change.
 /** In hexadecimal, as every key and hash of a store is. */
 function sha256(bytes) {
     // Node has `hash` from 20.12. It takes a third of the time.
@@ -191,6 +182,8 @@ function sha256(bytes) {
         ? crypto__default.default.hash('sha256', bytes)
         : crypto__default.default.createHash('sha256').update(bytes).digest('hex');
 }
+
+// These hashes are stored, and step keys are sent to providers: they must never change.
 /** Equal JSON values have the same hash, however they were spelled. */
 function canonicalHash(value) {
     return sha256(boundary.encodeForPublish(value, boundary.anyJson));
@@ -244,6 +237,14 @@ function letterHash(bodyHash, type, carriedKey) {
 /** The hashes under which erasure is to find a stored copy of this message. */
 function ownersOf({ subject, subjectHashes }) {
     return subjectHashes ?? (subject === undefined ? [] : [subjectHash(subject)]);
+}
+
+/**
+ * Equivalent to `{ ...base, ...more }`, which takes ten times as long on Node 20. Use it in code
+ * that runs for every message.
+ */
+function extended(base, more) {
+    return Object.assign({}, base, more);
 }
 
 /**

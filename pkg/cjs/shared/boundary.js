@@ -72,7 +72,9 @@ const systemClock = {
     now: () => Date.now(),
     monotonic: () => performance.now(),
     setTimer(ms, callback, options) {
-        const timer = setTimeout(callback, Math.min(Math.max(Math.ceil(ms), 0), LONGEST_TIMER_MS));
+        if (ms > LONGEST_TIMER_MS)
+            return setLongTimer(ms, callback, options);
+        const timer = setTimeout(callback, Math.max(Math.ceil(ms), 0));
         if (options?.isBackground)
             timer.unref();
         return () => clearTimeout(timer);
@@ -80,6 +82,13 @@ const systemClock = {
     random: () => Math.random(),
     uuid: () => crypto.randomUUID(),
 };
+function setLongTimer(ms, callback, options) {
+    const waitForRest = () => {
+        cancel = systemClock.setTimer(ms - LONGEST_TIMER_MS, callback, options);
+    };
+    let cancel = systemClock.setTimer(LONGEST_TIMER_MS, waitForRest, options);
+    return () => cancel();
+}
 /** The same clock, but its timers do not keep the process alive. */
 const inBackground = (clock) => ({
     ...clock,

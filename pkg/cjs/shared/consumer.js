@@ -192,6 +192,27 @@ function httpStatusOf(error) {
     return [status, statusCode, ...ofResponse].find((value) => Number.isInteger(value) && value >= 300 && value < 600);
 }
 
+/** As milliseconds this is in 1973, and as seconds in 5138. */
+const SECONDS_BELOW = 1e11;
+/**
+ * Reads a broker's time as epoch milliseconds. Brokers and producers count in seconds, microseconds
+ * and nanoseconds too. A misread time would drop a job as erased, or run one that is.
+ */
+function epochMsOf(time) {
+    let count = typeof time === 'string' && Number.isNaN(+time) ? Date.parse(time) : Number(time);
+    if (!(count > 0 && count < Infinity))
+        return undefined;
+    // A whole second counts as its end, so that a job from just after an erasure still runs.
+    if (count < SECONDS_BELOW)
+        return count * 1000 + (Number.isInteger(count) ? 999 : 0);
+    if (count < SECONDS_BELOW * 1000)
+        return count;
+    while (count >= SECONDS_BELOW * 1000)
+        count = Math.round(count / 1000);
+    // A count that comes out before 2001 is in another unit or epoch, as .NET's ticks are.
+    return count < 1e12 ? undefined : count;
+}
+
 // Reads a delivery: whether its message is valid, which job it is, and who its subject is.
 /** Removes the envelope. A type or an id in the envelope replaces the one from the broker. */
 function openEnvelope(received, envelope) {
@@ -331,7 +352,7 @@ function describe$1({ body, brokerType, delivery, router, mayBeKeyedById, refusa
     // The first release stored a dead letter under the hash of its body alone.
     if (hashes[0] !== bodyHash)
         hashes.push(bodyHash);
-    const publishedAt = Number(delivery.publishedAt ?? delivery.enqueuedAt) || undefined;
+    const publishedAt = epochMsOf(delivery.publishedAt) ?? epochMsOf(delivery.enqueuedAt);
     return {
         facts: {
             consumer: name,
@@ -422,7 +443,7 @@ function followingPointers(offloader, receive, mostBytes, { settings: { retry, c
         const refusal = { reason: 'OFFLOAD_UNAVAILABLE', error, hint: cause };
         const failingMs = now - since;
         // A message from a backlog may be old when it first comes, so its age alone does not end it.
-        const ageMs = delivery.enqueuedAt ? clock.now() - Number(delivery.enqueuedAt) : 0;
+        const ageMs = clock.now() - (epochMsOf(delivery.enqueuedAt) ?? clock.now());
         if (failingMs >= retry.maxAgeMs || (failingMs >= retry.maxMs && ageMs >= retry.maxAgeMs)) {
             failingSince.delete(pointer);
             return refusal;
@@ -442,6 +463,7 @@ function followingPointers(offloader, receive, mostBytes, { settings: { retry, c
     };
 }
 
+const DEFAULT_MAX_AGE_MS = 86_400_000;
 function commonSettings(options, call) {
     const { name, store: store$1, envelope, offload, onAudit, onError, prune = false, ...rest } = options;
     boundary.refuseUnknown(rest, call);
@@ -510,7 +532,7 @@ function retryPolicy(retry) {
         maxAttempts: boundary.wholeNumber(maxAttempts ?? 12, 'retry.maxAttempts', 1, 1e9),
         baseMs: boundary.spanMs(baseMs ?? 5_000, 'retry.baseMs', 0),
         maxMs: boundary.spanMs(maxMs ?? 900_000, 'retry.maxMs', 0),
-        maxAgeMs: boundary.spanMs(maxAgeMs ?? 86_400_000, 'retry.maxAgeMs', 1),
+        maxAgeMs: boundary.spanMs(maxAgeMs ?? DEFAULT_MAX_AGE_MS, 'retry.maxAgeMs', 1),
     });
 }
 
@@ -778,6 +800,72 @@ class DeliveryRun {
     }
 }
 
+function runUnlessPaused(state, job) {
+    const { settings, tenants, pause } = state;
+    if (settings.tenant) {
+        const tenant = tenantOf(state, job.message);
+        return tenants.during(tenant, (ofTenant) => runForTenant(pause, job, tenant, ofTenant));
+    }
+    const deferred = deferIfAllArePaused(pause, job);
+    if (deferred)
+        return Promise.resolve(deferred);
+    return runWatched(job, pause, pause.breaker?.watch(job.message.facts.key));
+}
+/** All jobs that have no tenant share the tenant ''. */
+function tenantOf({ settings, warn }, { job }) {
+    try {
+        return String(settings.tenant?.(job) ?? '');
+    }
+    catch (error) {
+        warn('TENANT_FAILED', `tenant threw ${summarize(error).name}. The job runs without a tenant.`);
+        return '';
+    }
+}
+/**
+ * A worker keeps fetching while one tenant is paused, so that tenant's jobs are deferred here. The
+ * tenant's breaker counts failing jobs, and the consumer's counts failing tenants.
+ */
+async function runForTenant(ofAll, job, tenant, pause) {
+    const { delivery, facts } = job.message;
+    const [reason, pauseMs] = pauseOf(pause, true);
+    if (pauseMs > 0) {
+        const { rateLimit } = delivery;
+        const delayMs = pause.placeInLine(pauseMs, rateLimit);
+        // Under a rate limit, the lines of many tenants could use up all of it.
+        return job.defer(reason, rateLimit ? ofAll.pace(delayMs, rateLimit) : delayMs);
+    }
+    const deferred = !ofAll.breaker?.isSearchingFor(tenant) && deferIfAllArePaused(ofAll, job);
+    if (deferred)
+        return deferred;
+    const watchers = [pause.breaker?.watch(facts.key), ofAll.breaker?.watch(tenant)];
+    return runWatched(job, pause, (fate) => {
+        for (const tell of watchers)
+            tell?.(fate);
+    });
+}
+function deferIfAllArePaused(pause, job) {
+    const { delivery, letter } = job.message;
+    const [reason, pauseMs] = pauseOf(pause, delivery.deferIfPaused || pause.breaker?.isSearching);
+    if (pauseMs === 0)
+        return undefined;
+    if (delivery.rateLimit)
+        pause.breaker?.countPassedJob(delivery.rateLimit);
+    if (letter.router === undefined)
+        return job.defer(reason, pauseMs);
+    // A router's worker keeps fetching for the other types.
+    return job.defer(reason, pause.pace(pauseMs, delivery.rateLimit));
+}
+async function runWatched(job, pause, tell) {
+    const outcome = await job.run(pause);
+    tell?.(job.fate());
+    return outcome;
+}
+function pauseOf({ rateLimitedMs, breaker }, heedsBreaker = false) {
+    if (rateLimitedMs > 0)
+        return ['RATE_LIMITED', rateLimitedMs];
+    return ['PAUSED', (heedsBreaker && breaker?.remainingMs) || 0];
+}
+
 const ABORT = Symbol('abort');
 /**
  * Node creates a controller's signal on first use, and most handlers never read it, so `signal` is
@@ -908,6 +996,7 @@ function anonymous() {
 }
 
 const OPEN_TRANSACTION_POLL_MS = 50;
+const HAS_RETURNED = 'the handler has ended';
 const COMPLETE_IN_CALLED = 'ctx.completeIn has been called';
 /** The handler's COMMIT may have overtaken the completion. */
 const notAwaited = (cause) => basics.unrecordedEffect('ctx.completeIn was not awaited, so its transaction may lack it.', cause);
@@ -1010,7 +1099,7 @@ class Attempt {
         catch (error) {
             ending = { failed: true, error };
         }
-        this.#closedBecause = 'the handler has ended';
+        this.#closedBecause = ending.failed ? 'the handler has thrown' : HAS_RETURNED;
         // Wait for any step that is still running, as after Promise.all has rejected. Otherwise that
         // step would look uncertain to the next attempt.
         const leftBehind = this.#inFlight.size > 0 ? await Promise.allSettled(this.#inFlight) : [];
@@ -1148,6 +1237,11 @@ class Attempt {
     #refuseIfClosed(call) {
         if (this.#forcedEnding?.failed)
             throw this.#forcedEnding.error;
+        // The job is completed without this call, and the caller may well swallow the refusal.
+        if (this.#closedBecause === HAS_RETURNED) {
+            const text = `${call} came after its handler had returned, so it did nothing. Await it.`;
+            this.#scope.warn('CALL_AFTER_RETURN', text);
+        }
         if (this.#closedBecause)
             throw new TypeError(`${call} is refused: ${this.#closedBecause}.`);
     }
@@ -1291,47 +1385,17 @@ class JobRun extends DeliveryRun {
     #fate;
     #pause = this.state.pause;
     run(isolation) {
-        if (!this.settings.tenant)
-            return this.#runUnlessPaused(isolation, this.#jobKey);
-        const tenant = this.#tenant();
-        return this.state.tenants.during(tenant, async (pause) => {
-            this.#pause = pause;
-            // A worker keeps fetching while one tenant is paused, so that tenant's deliveries are
-            // deferred here.
-            const [reason, pauseMs] = pauseOf(pause, true);
-            const { shortestGapMs } = this.message.delivery;
-            if (pauseMs > 0)
-                return this.defer(reason, pause.placeInLine(pauseMs, shortestGapMs));
-            const tellBreaker = pause.breaker?.watch(this.#jobKey);
-            const outcome = await this.#runUnlessPaused(isolation, tenant);
-            tellBreaker?.(this.#fate);
-            return outcome;
+        return runUnlessPaused(this.state, {
+            message: this.message,
+            run: (pause) => this.#runUnder(pause, isolation),
+            defer: (reason, delayMs) => this.defer(reason, delayMs),
+            fate: () => this.#fate,
         });
     }
-    /** All jobs that have no tenant share the tenant ''. */
-    #tenant() {
-        try {
-            return String(this.settings.tenant?.(this.message.job) ?? '');
-        }
-        catch (error) {
-            this.state.warn('TENANT_FAILED', `tenant threw ${summarize(error).name}. The job runs without a tenant.`);
-            return '';
-        }
-    }
-    /**
-     * The consumer's breaker opens after failures in a row under ten different values of
-     * `breakerKey`. That is the job's key, or the tenant if the consumer has tenants.
-     */
-    async #runUnlessPaused(isolation, breakerKey) {
-        const { pause } = this.state;
-        const [reason, pauseMs] = pauseOf(pause, this.message.delivery.deferIfPaused);
-        if (pauseMs > 0)
-            return this.defer(reason, pauseMs);
-        const tellBreaker = pause.breaker?.watch(breakerKey);
-        const outcome = await this.withStore(async () => (await isolation.run(false, () => this.#claimBesideOthers())) ??
+    #runUnder(pause, isolation) {
+        this.#pause = pause;
+        return this.withStore(async () => (await isolation.run(false, () => this.#claimBesideOthers())) ??
             isolation.run(true, () => this.#claimAlone()));
-        tellBreaker?.(this.#fate);
-        return outcome;
     }
     /**
      * Returns undefined if the job must run alone. The job is not claimed yet, so waiting for its
@@ -1467,7 +1531,8 @@ class JobRun extends DeliveryRun {
         const toStored = (value) => this.#toStored(value).result;
         const { control } = delivery;
         const isAnonymous = store.runsAnonymously(delivery, settings, settings.contract);
-        const scope = { settings, held, writes, control, isAnonymous, toStored, completion };
+        const { warn } = this.state;
+        const scope = { settings, held, writes, control, isAnonymous, toStored, completion, warn };
         const running = new Attempt(scope);
         this.state.running.add(this.#jobKey);
         try {
@@ -1501,7 +1566,11 @@ class JobRun extends DeliveryRun {
         if (!handlerEnded)
             forget();
         else {
-            const ended = handlerEnded.then(forget);
+            const { clock, leaseMs } = this.settings;
+            const text = `a handler has ignored its signal for ${leaseMs} ms, and keeps one of its worker's places. Pass ctx.signal to its calls.`;
+            const warn = () => this.state.warn('HANDLER_HANGS', text);
+            const cancelWarning = clock.setTimer(leaseMs, warn, { isBackground: true });
+            const ended = handlerEnded.then(forget).then(cancelWarning);
             this.message.delivery.onLeftRunning?.(ended);
         }
     }
@@ -1600,11 +1669,6 @@ class JobRun extends DeliveryRun {
             return { result: null, error: summarize(problem) };
         }
     }
-}
-function pauseOf({ rateLimitedMs, breaker }, heedsBreaker = false) {
-    if (rateLimitedMs > 0)
-        return ['RATE_LIMITED', rateLimitedMs];
-    return ['PAUSED', (heedsBreaker && breaker?.remainingMs) || 0];
 }
 
 const QUIET_MS = 60_000;
@@ -1716,7 +1780,7 @@ function observe(consumer, delivery, heart) {
             attributes: common,
             links: producer ? [{ context: producer }] : [],
         });
-        const ageMs = Date.now() - Number(enqueuedAt ?? Number.NaN);
+        const ageMs = Date.now() - (epochMsOf(enqueuedAt) ?? Number.NaN);
         if (Number.isFinite(ageMs))
             instruments?.age.record(Math.max(0, ageMs) / 1000, common);
         const startedAt = performance.now();
@@ -2100,10 +2164,15 @@ const FAILED_JOBS_TO_OPEN = 10;
  * How long a worker that was given the turn has to start the probe, before another gets the turn.
  */
 const TURN_MS = 1_000;
+const TENANTS_TRIED_IN_A_SEARCH = 10;
 /**
  * A circuit breaker. It pauses a consumer whose jobs all fail, so that an outage uses up the
  * attempts of a few jobs rather than of the whole backlog. After each pause, one job runs as a
  * probe. The first job to complete closes the breaker.
+ *
+ * If it counts tenants, the probes may all come from the backlog of a few broken ones. So some
+ * pauses are spent on a search: the worker fetches past those tenants' jobs, and tries other
+ * tenants. A search defers every job that it passes, so each comes twice as late as the last.
  */
 class Breaker {
     #clock;
@@ -2112,7 +2181,13 @@ class Breaker {
     #failedInARow = new Set();
     /** Undefined while the breaker is closed. */
     #open;
-    constructor({ baseMs, maxMs }, clock) {
+    #countsTenants;
+    #failedProbes = 0;
+    #triesLeftInSearch = 0;
+    /** How much of a worker's rate limit this pause has used, as a time at the limit's pace. */
+    #usedOfLimitMs = 0;
+    constructor({ baseMs, maxMs }, clock, countsTenants) {
+        this.#countsTenants = countsTenants;
         this.#clock = clock;
         this.#longestPauseMs = Math.min(maxMs, LONGEST_PAUSE_MS);
         this.#firstPauseMs = Math.min(baseMs, this.#longestPauseMs);
@@ -2122,6 +2197,10 @@ class Breaker {
     }
     get isOpen() {
         return this.#open !== undefined;
+    }
+    get isSearching() {
+        const isWithinLimit = this.#usedOfLimitMs < (this.#open?.pauseMs ?? 0);
+        return this.#triesLeftInSearch > 0 && this.remainingMs > 0 && isWithinLimit;
     }
     get hasFailures() {
         return this.#failedInARow.size > 0;
@@ -2138,16 +2217,25 @@ class Breaker {
         this.#open.turnEndsAt = now + Math.min(TURN_MS, this.#open.pauseMs);
         return true;
     }
+    /** A search must not use up a quota that the jobs will need once the outage is over. */
+    countPassedJob({ max, perMs }) {
+        this.#usedOfLimitMs += perMs / max;
+    }
+    /** Whether a job of this tenant may run during the pause. */
+    isSearchingFor(tenant) {
+        return this.isSearching && !this.#failedInARow.has(tenant);
+    }
     /**
      * Call this when a delivery starts. It returns the function to call when the delivery has ended.
      */
     watch(job) {
+        if (this.isSearchingFor(job))
+            return this.#watchInSearch(job);
         // The next pause starts now, rather than when the probe ends, because the probe may hang.
         const probed = this.#open && this.remainingMs === 0 && this.#pause(this.#open.pauseMs);
         return (fate) => {
             if (fate === 'completed') {
-                this.#open = undefined;
-                this.#failedInARow.clear();
+                this.#close();
             }
             else if (!this.#open) {
                 if (fate === 'failed')
@@ -2157,13 +2245,41 @@ class Breaker {
             }
             else if (probed && fate === 'failed') {
                 this.#pause(Math.min(2 * this.#open.pauseMs, this.#longestPauseMs));
+                if (this.#countsTenants)
+                    this.#noteFailedProbe(job);
             }
             else if (probed === this.#open) {
                 probed.until = 0;
             }
         };
     }
+    #noteFailedProbe(tenant) {
+        this.#failedInARow.add(tenant);
+        const isTimeToSearch = ++this.#failedProbes > 1 && Number.isInteger(Math.log2(this.#failedProbes));
+        if (isTimeToSearch)
+            this.#triesLeftInSearch = TENANTS_TRIED_IN_A_SEARCH;
+    }
+    #watchInSearch(tenant) {
+        const search = this.#open;
+        // The tenant counts as failed meanwhile, so that only one of its jobs is tried.
+        this.#failedInARow.add(tenant);
+        this.#triesLeftInSearch--;
+        return (fate) => {
+            if (fate === 'completed')
+                this.#close();
+            else if (fate === undefined && search === this.#open) {
+                this.#failedInARow.delete(tenant);
+                this.#triesLeftInSearch++;
+            }
+        };
+    }
+    #close() {
+        this.#open = undefined;
+        this.#failedInARow.clear();
+        this.#failedProbes = 0;
+    }
     #pause(pauseMs) {
+        this.#triesLeftInSearch = this.#usedOfLimitMs = 0;
         this.#open = { pauseMs, until: this.#clock.monotonic() + pauseMs, turnEndsAt: 0 };
         return this.#open;
     }
@@ -2174,19 +2290,31 @@ class Breaker {
  * forgotten.
  */
 const MOST_TENANTS = 10_000;
-/** A paused tenant's jobs come back at most this often, so that they do not crowd the others out. */
-const SHORTEST_GAP_MS = 20;
+const OF_A_TENANT = { shortestGapMs: 20, shareOfRateLimit: 0.1 };
+const OF_A_TYPE = { shortestGapMs: 4, shareOfRateLimit: 0.5 };
 const LONGEST_LINE_MS = 900_000;
+/**
+ * The time between two jobs' returns. A window's share of a rate limit may come back at once, so
+ * the first `freeMs` of a line cost no wait. Otherwise a daily quota would stretch a short pause.
+ */
+function spacingOf({ shortestGapMs, shareOfRateLimit }, limit) {
+    const gapMs = limit ? limit.perMs / limit.max / shareOfRateLimit : 0;
+    return limit && gapMs > shortestGapMs
+        ? { gapMs, freeMs: limit.perMs }
+        : { gapMs: shortestGapMs, freeMs: 0 };
+}
 class Pause {
     #clock;
     #rateLimitedUntil;
     #lineEndsAt;
-    constructor({ hasBreaker, retry, clock }) {
+    #pacedUntil;
+    constructor({ hasBreaker, retry, clock }, countsTenants = false) {
         /** How many deliveries are in progress that may still change this pause. */
         this.users = 0;
         this.#rateLimitedUntil = 0;
         this.#lineEndsAt = Number.NEGATIVE_INFINITY;
-        this.breaker = hasBreaker ? new Breaker(retry, clock) : undefined;
+        this.#pacedUntil = Number.NEGATIVE_INFINITY;
+        this.breaker = hasBreaker ? new Breaker(retry, clock, countsTenants) : undefined;
         this.#clock = clock;
     }
     get rateLimitedMs() {
@@ -2194,6 +2322,9 @@ class Pause {
     }
     get isActive() {
         return this.rateLimitedMs > 0 || (this.breaker?.remainingMs ?? 0) > 0;
+    }
+    get stopsFetching() {
+        return this.isActive && !this.breaker?.isSearching;
     }
     /** Whether this pause holds no state any more, and so may be dropped. */
     get isOver() {
@@ -2204,14 +2335,25 @@ class Pause {
      * Returns the delay for a job that is deferred for at least `pauseMs`. Each job is scheduled
      * after those deferred before it, so that they do not all come back at once.
      */
-    placeInLine(pauseMs, gapMs = 0) {
+    placeInLine(pauseMs, limit) {
+        const { gapMs, freeMs } = spacingOf(OF_A_TENANT, limit);
         const now = this.#clock.monotonic();
-        const lineMs = this.#lineEndsAt + Math.max(gapMs, SHORTEST_GAP_MS) - now;
-        if (lineMs > LONGEST_LINE_MS)
+        const lineMs = Math.max(pauseMs, this.#lineEndsAt + gapMs - now);
+        if (lineMs - freeMs > LONGEST_LINE_MS)
             return Math.ceil(pauseMs + this.#clock.random() * LONGEST_LINE_MS);
-        const delayMs = Math.ceil(Math.max(pauseMs, lineMs));
-        this.#lineEndsAt = now + delayMs;
-        return delayMs;
+        this.#lineEndsAt = now + lineMs;
+        return Math.ceil(Math.max(pauseMs, lineMs - freeMs));
+    }
+    /**
+     * Lengthens a delay only while a type's jobs are deferred faster than they may come back. So a
+     * short pause stays short, and a large backlog cannot keep the worker busy with deferring it.
+     */
+    pace(delayMs, limit) {
+        const { gapMs, freeMs } = spacingOf(OF_A_TYPE, limit);
+        const now = this.#clock.monotonic();
+        const owedMs = Math.min(Math.max(this.#pacedUntil - now, 0) + gapMs, freeMs + LONGEST_LINE_MS);
+        this.#pacedUntil = now + owedMs;
+        return Math.ceil(Math.max(delayMs, owedMs - freeMs));
     }
     /**
      * Pauses for `ms`, but for at most a minute, because a long wait may apply to only one recipient.
@@ -2267,14 +2409,14 @@ class ConsumerState {
         this.settings = settings;
         this.warn = createWarn(settings.name, settings.clock);
         this.link = link ?? new StoreLink(settings, this.warn);
-        this.pause = new Pause(settings);
+        this.pause = new Pause(settings, settings.tenant !== undefined);
         this.tenants = new TenantPauses(settings);
         this.heart = new Heart(settings, this.pause, this.tenants);
         this.isolation = new Isolation(settings.clock);
         this.anonymous = new AnonymousMessages(settings.clock);
     }
     get isReady() {
-        return this.link.isWorthTrying && !this.pause.isActive && !this.isolation.isHeld;
+        return this.link.isWorthTrying && !this.pause.stopsFetching && !this.isolation.isHeld;
     }
 }
 
@@ -2636,8 +2778,9 @@ function testContext(options = {}) {
     boundary.refuseUnknown(rest, 'testContext');
     const finished = new Map(Object.entries(steps ?? {}));
     const used = new Set();
-    const job = basics.jobKey('test', []);
+    const job = basics.jobKey('test', [delivery.jobKey ?? delivery.messageId ?? '']);
     let [hasTransacted, isInTransaction] = [false, false];
+    let runningSteps = 0;
     let failure;
     let completion;
     function refuseIfClosed(call) {
@@ -2648,6 +2791,11 @@ function testContext(options = {}) {
         if (!hasTransacted)
             return;
         throw new TypeError(`${call} is refused: ctx.transaction is the handler's last act.`);
+    }
+    function refuseBesideStep(call) {
+        if (runningSteps === 0)
+            return;
+        throw new TypeError(`${call} was called while a ctx.once step is still running.`);
     }
     return {
         attempt: boundary.wholeNumber(attempt, 'attempt', 1),
@@ -2668,6 +2816,7 @@ function testContext(options = {}) {
             // A handler may call it again, when it reruns its own transaction.
             if (failure || (hasTransacted && !isInTransaction))
                 refuseIfClosed('ctx.completeIn');
+            refuseBesideStep('ctx.completeIn');
             completion = { result };
         },
         async once(name, fn, choices) {
@@ -2678,6 +2827,7 @@ function testContext(options = {}) {
                 throw failure;
             }
             used.add(name);
+            runningSteps++;
             try {
                 const value = finished.has(name) ? finished.get(name) : await fn(basics.stepKey(job, name));
                 finished.set(name, store.asRecorded(value));
@@ -2691,9 +2841,13 @@ function testContext(options = {}) {
                     used.delete(name);
                 throw error;
             }
+            finally {
+                runningSteps--;
+            }
         },
         async transaction(fn) {
             refuseIfClosed('ctx.transaction');
+            refuseBesideStep('ctx.transaction');
             if (!transaction)
                 throw new TypeError('Give testContext a `transaction`, with a query method.');
             hasTransacted = isInTransaction = true;
@@ -2707,6 +2861,7 @@ function testContext(options = {}) {
     };
 }
 
+exports.DEFAULT_MAX_AGE_MS = DEFAULT_MAX_AGE_MS;
 exports.catalogRouter = catalogRouter;
 exports.checkTimeout = checkTimeout;
 exports.checkTypes = checkTypes;

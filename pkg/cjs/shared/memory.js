@@ -75,20 +75,25 @@ class Tables {
             return undefined;
         const now = this.now();
         const { job, step, letter, event, forgets } = change;
+        // Nothing here can be rolled back, so every copy is made before the first record is written.
+        const newJob = job?.after && store.jobAt(job.after, now);
+        const newStep = step && store.stepAt(step, now);
+        const newLetter = letter && this.#letterAfter(letter, now);
+        const entry = event && entryOf(event, now);
         if (forgets)
             this.#forget(change);
-        if (job?.after)
-            this.jobs.set(job.after.key, store.jobAt(job.after, now));
-        if (job?.after && step) {
-            const steps = this.steps.get(job.after.key) ?? new Map();
-            this.steps.set(job.after.key, steps.set(step.name, store.stepAt(step, now)));
+        if (newJob)
+            this.jobs.set(newJob.key, newJob);
+        if (newJob && newStep) {
+            const steps = this.steps.get(newJob.key) ?? new Map();
+            this.steps.set(newJob.key, steps.set(newStep.name, newStep));
         }
-        if (letter)
-            this.#writeLetter(letter, now);
-        if (event) {
-            const { consumer, jobKey, ...details } = event;
-            this.trail.push({ consumer, jobKey, event: store.compact({ at: new Date(now), ...details }) });
-        }
+        if (newLetter)
+            this.#putLetter(newLetter.record, newLetter.content);
+        else if (letter?.before)
+            this.#removeLetter(letter.before);
+        if (entry)
+            this.trail.push(entry);
         return now;
     }
     #withHash(hash) {
@@ -105,18 +110,26 @@ class Tables {
         const stored = this.#withHash(hash ?? '').find((other) => other.consumer === consumer && other.reason === reason);
         return stored?.revision === letter?.before?.revision;
     }
-    #writeLetter({ before, after, content, correctedBody }, now) {
-        const { id, hash } = (after ?? before);
+    /** Copies of the letter and its content as the change leaves them, unless it removes them. */
+    #letterAfter({ after, content, correctedBody }, now) {
+        if (!after)
+            return undefined;
+        // Other stores keep `resend` as JSON, and a transport expects it back in that form.
+        const resend = after.resend && JSON.parse(JSON.stringify(after.resend));
+        const kept = content ?? this.contents.get(after.id);
+        return {
+            record: structuredClone({ ...store.letterAt(after, now), resend }),
+            content: copyOf({ ...kept, ...(correctedBody && { correctedBody }) }),
+        };
+    }
+    #putLetter(letter, content) {
+        const { id, hash } = letter;
+        this.letters.set(id, letter);
+        this.contents.set(id, content);
+        this.#idsByHash.set(hash, (this.#idsByHash.get(hash) ?? new Set()).add(id));
+    }
+    #removeLetter({ id, hash }) {
         const ids = this.#idsByHash.get(hash) ?? new Set();
-        if (after) {
-            // Other stores keep `resend` as JSON, and a transport expects it back in that form.
-            const resend = after.resend && JSON.parse(JSON.stringify(after.resend));
-            this.letters.set(id, structuredClone({ ...store.letterAt(after, now), resend }));
-            this.#idsByHash.set(hash, ids.add(id));
-            const kept = content ?? this.contents.get(id);
-            this.contents.set(id, copyOf({ ...kept, ...(correctedBody && { correctedBody }) }));
-            return;
-        }
         for (const records of [this.letters, this.contents, ids])
             records.delete(id);
         if (ids.size === 0)
@@ -133,6 +146,9 @@ class Tables {
                 entry.event = kept;
         }
     }
+}
+function entryOf({ consumer, jobKey, ...details }, now) {
+    return { consumer, jobKey, event: store.compact({ at: new Date(now), ...details }) };
 }
 function copyOf({ body, correctedBody, ...words }) {
     const [first, second] = [body, correctedBody].map((bytes) => bytes && Buffer.from(bytes));

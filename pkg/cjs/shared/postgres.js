@@ -739,7 +739,9 @@ function lists({ query, maintenance }, boundsOf) {
         async findLetters(selection, page) {
             const { where, parameters } = whereClauseOf(selection);
             const sql = letters$1(where, page.isNewestFirst);
-            return (await rowsOf(maintenance, sql, { ...parameters, ...page })).map(toLetter);
+            // PostgreSQL has no infinite integer, and takes a null limit as no limit.
+            const limit = page.limit === Infinity ? null : page.limit;
+            return (await rowsOf(maintenance, sql, { ...parameters, ...page, limit })).map(toLetter);
         },
         async findMentions(text, most) {
             const parameters = { text: withoutNul(text), spellings: store.spellingsAsIdentifier(text), most };

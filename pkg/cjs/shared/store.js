@@ -51,6 +51,156 @@ function asStoredName(name) {
     return /[\0\p{Cs}]/u.test(name) ? JSON.stringify(name).slice(1, -1) : name;
 }
 
+const NOW = { afterMs: 0 };
+function timeOf(time, now) {
+    return typeof time === 'number' ? time : now + time.afterMs;
+}
+/** Whether a job is running or waiting. */
+function isUnfinished({ state }) {
+    return state === 'running' || state === 'waiting';
+}
+function isUncertain(step) {
+    return step.finishedAt === undefined && step.openCalls.length > 0;
+}
+/** Every write copies its job twice. Naming each member is several times as fast as a spread. */
+function copyOfJob(job) {
+    return {
+        key: job.key,
+        revision: job.revision,
+        consumer: job.consumer,
+        state: job.state,
+        token: job.token,
+        attempts: job.attempts,
+        deferrals: job.deferrals,
+        takeovers: job.takeovers,
+        createdAt: job.createdAt,
+        openedAt: job.openedAt,
+        updatedAt: job.updatedAt,
+        dueAt: job.dueAt,
+        reason: job.reason,
+        deadLetterId: job.deadLetterId,
+        result: job.result,
+        message: job.message,
+    };
+}
+/** Returns a job as it is once written at `now`, with its relative times made absolute. */
+function jobAt(job, now) {
+    const copy = copyOfJob(job);
+    copy.createdAt = timeOf(job.createdAt, now);
+    copy.openedAt = timeOf(job.openedAt, now);
+    copy.updatedAt = timeOf(job.updatedAt, now);
+    copy.dueAt = timeOf(job.dueAt, now);
+    return copy;
+}
+/** Returns a step as it is once written at `now`, with its relative times made absolute. */
+function stepAt(step, now) {
+    const finishedAt = step.finishedAt === undefined ? undefined : timeOf(step.finishedAt, now);
+    return basics.extended(step, { startedAt: timeOf(step.startedAt, now), finishedAt });
+}
+/** Returns a dead letter as it is once written at `now`, with its relative time made absolute. */
+function letterAt(letter, now) {
+    return { ...letter, lastSeenAt: timeOf(letter.lastSeenAt, now) };
+}
+/** Returns a shallow copy of the record without its undefined members. */
+function compact(record) {
+    const members = Object.entries(record).filter(([, value]) => value !== undefined);
+    return Object.fromEntries(members);
+}
+/** Whether a job is unfinished, and no worker holds it. */
+function isUnattended({ state, dueAt }, now) {
+    return state === 'waiting' || (state === 'running' && dueAt <= now);
+}
+/** Whether a relay wrote this letter, for a message that no consumer has seen. */
+function isFromOutbox({ error, reason }) {
+    return error === undefined && (reason === 'BROKER_REJECTED' || reason === 'TOO_LARGE_FOR_BROKER');
+}
+
+const NOTHING_KNOWN = { wanted: {} };
+/** Returns a request to read `wanted`, or undefined if all of it has been read. */
+function lacks(known, wanted) {
+    const isRead = ([part, value]) => {
+        const asked = known.wanted[part];
+        return !value || (typeof value === 'string' ? asked === value : Boolean(asked));
+    };
+    return Object.entries(wanted).every(isRead) ? undefined : { needs: wanted };
+}
+/** Like `lacks`, for one job. It is faster when the job is already known. */
+function lacksJob(known, key, steps = false) {
+    return known.job && (known.steps || !steps) ? undefined : lacks(known, { key, steps });
+}
+/** Returns the job if it still has this lease's token. */
+function jobUnder({ job }, { token }) {
+    return job?.token === token ? job : undefined;
+}
+function revise(job, changes) {
+    const after = copyOfJob(job);
+    after.updatedAt = NOW;
+    return { before: job, after: Object.assign(after, changes) };
+}
+/**
+ * A change that writes nothing new. The store still commits it, which makes sure that the records
+ * read before it are durable too.
+ */
+function confirm(job) {
+    return { job: { before: job } };
+}
+const NO_MESSAGE = { contentHashes: [], subjectHashes: [], identifiers: {} };
+/** The record left in place of an erased job. It stops a later copy of the message from running. */
+function erasedJob(key, consumer, version) {
+    const counts = { revision: 0, attempts: 0, deferrals: 0, takeovers: 0 };
+    const times = { createdAt: NOW, openedAt: NOW, updatedAt: NOW, dueAt: NOW };
+    return {
+        key,
+        consumer,
+        state: 'erased',
+        ...counts,
+        ...times,
+        message: { ...NO_MESSAGE, version },
+    };
+}
+/**
+ * Returns the job that this dead letter ended. The letter of a conflicting message has a job's key
+ * too, but did not end that job.
+ */
+function jobOfLetter({ job }, letter) {
+    return job?.deadLetterId === letter.id && job.key === letter.jobKey ? job : undefined;
+}
+function eventOf(command, jobKey) {
+    const { consumer, version, bytes, messageId } = command.message;
+    const { event, attempt, reason, delayMs, error, paths } = auditEntryOf(command);
+    return {
+        consumer,
+        jobKey,
+        event,
+        attempt,
+        reason,
+        delayMs,
+        error,
+        paths,
+        version,
+        bytes,
+        messageId: asLabel(messageId),
+    };
+}
+/** The dead letters and tombstones to read, to learn whether a message has been erased. */
+function signsOfErasure(message, lettersAt) {
+    const isDated = message.publishedAt !== undefined && message.subjectHashes.length > 0;
+    const ofSubjects = isDated ? message.subjectHashes.map(basics.tombstoneOf) : undefined;
+    const { objectTombstone } = message;
+    return { lettersAt, tombstones: objectTombstone ? [objectTombstone] : ofSubjects };
+}
+/** Whether the message was published before its subject was erased. */
+function predatesErasure({ erasedAt }, message) {
+    if (erasedAt === undefined)
+        return false;
+    return message.objectTombstone !== undefined || (message.publishedAt ?? Infinity) <= erasedAt;
+}
+function hasErasedLetter({ letters = [] }) {
+    return letters.some(({ state }) => state === 'erased');
+}
+const textOf = (result) => result?.toString();
+const bytesOf = (result) => result === undefined ? null : Buffer.from(result);
+
 /** Why a corrected body was not sent. Its message holds no value from the payload. */
 class CorrectionError extends Error {
     constructor(code, message) {
@@ -281,7 +431,7 @@ function offloaderOf(offload) {
 }
 function offloadRecordsOf(store) {
     boundary.checkStore(store);
-    return Object(store)['~offloads'];
+    return Object(store)['~adapter']?.offloads;
 }
 
 // Lets concurrent calls share one round trip, and therefore one commit. A batch holds the calls
@@ -380,156 +530,6 @@ class Batches {
     }
 }
 
-const NOW = { afterMs: 0 };
-function timeOf(time, now) {
-    return typeof time === 'number' ? time : now + time.afterMs;
-}
-/** Whether a job is running or waiting. */
-function isUnfinished({ state }) {
-    return state === 'running' || state === 'waiting';
-}
-function isUncertain(step) {
-    return step.finishedAt === undefined && step.openCalls.length > 0;
-}
-/** Every write copies its job twice. Naming each member is several times as fast as a spread. */
-function copyOfJob(job) {
-    return {
-        key: job.key,
-        revision: job.revision,
-        consumer: job.consumer,
-        state: job.state,
-        token: job.token,
-        attempts: job.attempts,
-        deferrals: job.deferrals,
-        takeovers: job.takeovers,
-        createdAt: job.createdAt,
-        openedAt: job.openedAt,
-        updatedAt: job.updatedAt,
-        dueAt: job.dueAt,
-        reason: job.reason,
-        deadLetterId: job.deadLetterId,
-        result: job.result,
-        message: job.message,
-    };
-}
-/** Returns a job as it is once written at `now`, with its relative times made absolute. */
-function jobAt(job, now) {
-    const copy = copyOfJob(job);
-    copy.createdAt = timeOf(job.createdAt, now);
-    copy.openedAt = timeOf(job.openedAt, now);
-    copy.updatedAt = timeOf(job.updatedAt, now);
-    copy.dueAt = timeOf(job.dueAt, now);
-    return copy;
-}
-/** Returns a step as it is once written at `now`, with its relative times made absolute. */
-function stepAt(step, now) {
-    const finishedAt = step.finishedAt === undefined ? undefined : timeOf(step.finishedAt, now);
-    return basics.extended(step, { startedAt: timeOf(step.startedAt, now), finishedAt });
-}
-/** Returns a dead letter as it is once written at `now`, with its relative time made absolute. */
-function letterAt(letter, now) {
-    return { ...letter, lastSeenAt: timeOf(letter.lastSeenAt, now) };
-}
-/** Returns a shallow copy of the record without its undefined members. */
-function compact(record) {
-    const members = Object.entries(record).filter(([, value]) => value !== undefined);
-    return Object.fromEntries(members);
-}
-/** Whether a job is unfinished, and no worker holds it. */
-function isUnattended({ state, dueAt }, now) {
-    return state === 'waiting' || (state === 'running' && dueAt <= now);
-}
-/** Whether a relay wrote this letter, for a message that no consumer has seen. */
-function isFromOutbox({ error, reason }) {
-    return error === undefined && (reason === 'BROKER_REJECTED' || reason === 'TOO_LARGE_FOR_BROKER');
-}
-
-const NOTHING_KNOWN = { wanted: {} };
-/** Returns a request to read `wanted`, or undefined if all of it has been read. */
-function lacks(known, wanted) {
-    const isRead = ([part, value]) => {
-        const asked = known.wanted[part];
-        return !value || (typeof value === 'string' ? asked === value : Boolean(asked));
-    };
-    return Object.entries(wanted).every(isRead) ? undefined : { needs: wanted };
-}
-/** Like `lacks`, for one job. It is faster when the job is already known. */
-function lacksJob(known, key, steps = false) {
-    return known.job && (known.steps || !steps) ? undefined : lacks(known, { key, steps });
-}
-/** Returns the job if it still has this lease's token. */
-function jobUnder({ job }, { token }) {
-    return job?.token === token ? job : undefined;
-}
-function revise(job, changes) {
-    const after = copyOfJob(job);
-    after.updatedAt = NOW;
-    return { before: job, after: Object.assign(after, changes) };
-}
-/**
- * A change that writes nothing new. The store still commits it, which makes sure that the records
- * read before it are durable too.
- */
-function confirm(job) {
-    return { job: { before: job } };
-}
-const NO_MESSAGE = { contentHashes: [], subjectHashes: [], identifiers: {} };
-/** The record left in place of an erased job. It stops a later copy of the message from running. */
-function erasedJob(key, consumer, version) {
-    const counts = { revision: 0, attempts: 0, deferrals: 0, takeovers: 0 };
-    const times = { createdAt: NOW, openedAt: NOW, updatedAt: NOW, dueAt: NOW };
-    return {
-        key,
-        consumer,
-        state: 'erased',
-        ...counts,
-        ...times,
-        message: { ...NO_MESSAGE, version },
-    };
-}
-/**
- * Returns the job that this dead letter ended. The letter of a conflicting message has a job's key
- * too, but did not end that job.
- */
-function jobOfLetter({ job }, letter) {
-    return job?.deadLetterId === letter.id && job.key === letter.jobKey ? job : undefined;
-}
-function eventOf(command, jobKey) {
-    const { consumer, version, bytes, messageId } = command.message;
-    const { event, attempt, reason, delayMs, error, paths } = auditEntryOf(command);
-    return {
-        consumer,
-        jobKey,
-        event,
-        attempt,
-        reason,
-        delayMs,
-        error,
-        paths,
-        version,
-        bytes,
-        messageId: asLabel(messageId),
-    };
-}
-/** The dead letters and tombstones to read, to learn whether a message has been erased. */
-function signsOfErasure(message, lettersAt) {
-    const isDated = message.publishedAt !== undefined && message.subjectHashes.length > 0;
-    const ofSubjects = isDated ? message.subjectHashes.map(basics.tombstoneOf) : undefined;
-    const { objectTombstone } = message;
-    return { lettersAt, tombstones: objectTombstone ? [objectTombstone] : ofSubjects };
-}
-/** Whether the message was published before its subject was erased. */
-function predatesErasure({ erasedAt }, message) {
-    if (erasedAt === undefined)
-        return false;
-    return message.objectTombstone !== undefined || (message.publishedAt ?? Infinity) <= erasedAt;
-}
-function hasErasedLetter({ letters = [] }) {
-    return letters.some(({ state }) => state === 'erased');
-}
-const textOf = (result) => result?.toString();
-const bytesOf = (result) => result === undefined ? null : Buffer.from(result);
-
 /** A renewal that arrives after the attempt has ended must not undo its backoff. */
 function renew(known, { lease }) {
     const job = jobUnder(known, lease);
@@ -563,7 +563,9 @@ function ending(job, command) {
     const dueAt = { afterMs: Math.ceil(command.delayMs) };
     if (command.type === 'retry')
         return { state: 'waiting', reason: undefined, dueAt };
-    const refund = { attempts: job.attempts - 1, deferrals: job.deferrals + 1 };
+    // `deferrals` lengthens later waits, which a wait of the handler's own choosing must not do.
+    const deferrals = job.deferrals + (command.reason === 'SNOOZED' ? 0 : 1);
+    const refund = { attempts: job.attempts - 1, deferrals };
     return { state: 'waiting', reason: command.reason, dueAt, ...refund };
 }
 /**
@@ -2075,6 +2077,171 @@ function storeOffload(store, options = {}) {
     return { '~offload': new Offloader(home, records, thresholdBytes) };
 }
 
+const OPTIONAL_MEMBERS = [
+    'path',
+    'version',
+    'type',
+    'errorName',
+    'errorCode',
+    'httpStatus',
+    'router',
+];
+const CAUSE_MEMBERS = ['consumer', 'reason', ...OPTIONAL_MEMBERS];
+/** Returns the cause by which a dead letter is grouped. Its `path` is that of the first issue. */
+function causeOf(letter) {
+    const { consumer, reason, issues, version, type, error, router } = letter;
+    return {
+        consumer,
+        reason,
+        path: issues[0]?.path ?? null,
+        version: version ?? null,
+        type: type ?? null,
+        errorName: error?.name ?? null,
+        errorCode: error?.code ?? null,
+        httpStatus: error?.httpStatus ?? null,
+        router: router ?? null,
+    };
+}
+/**
+ * Names the consumers and routers that received these letters' messages. Each has its own queue.
+ */
+function receiversOf(groups) {
+    // A letter has no router if it was stored before its consumer became a router's route.
+    const routers = new Map(groups.filter(({ router }) => router).map((it) => [it.consumer, it.router]));
+    const names = groups.map(({ consumer, router }) => router ?? routers.get(consumer) ?? consumer);
+    return [...new Set(names)].sort();
+}
+/**
+ * Groups dead letters by cause, for an adapter that cannot do so in its database. Pass the letters
+ * in ascending order of id.
+ */
+function groupsOf(letters) {
+    const groups = new Map();
+    for (const letter of letters) {
+        const [lastId, newestAt] = [letter.id, new Date(letter.createdAt)];
+        const cause = causeOf(letter);
+        const name = JSON.stringify(cause);
+        const { count = 0, oldestAt = newestAt, lastSeenAt: seen = 0 } = groups.get(name) ?? {};
+        const lastSeenAt = new Date(Math.max(Number(seen), letter.lastSeenAt));
+        groups.set(name, { ...cause, count: count + 1, oldestAt, newestAt, lastSeenAt, lastId });
+    }
+    return [...groups.values()];
+}
+
+function selectionOf(filter) {
+    if (typeof filter !== 'object' || filter === null || Array.isArray(filter)) {
+        throw new TypeError("A filter is an object, such as { ids: ['42'] } or { reason: 'KEY_CONFLICT' }.");
+    }
+    const { ids, throughId, uncertain, subject, since, until, ...cause } = filter;
+    // A null is more likely to come from a failed lookup than to mean "letters without this member".
+    const [nullMember] = Object.entries(filter).find(([, value]) => value === null) ?? [];
+    if (nullMember)
+        throw new TypeError(`${nullMember} must not be null.`);
+    if (ids !== undefined && !Array.isArray(ids))
+        throw new TypeError('ids must be an array.');
+    if (uncertain !== undefined && typeof uncertain !== 'boolean') {
+        throw new TypeError('uncertain must be true or false.');
+    }
+    for (const date of [since, until]) {
+        if (date !== undefined && !Number.isFinite(date.getTime?.())) {
+            throw new TypeError('since and until must be valid Dates.');
+        }
+    }
+    return {
+        ...wantedCause(cause),
+        ids: ids?.map(checkId),
+        throughId: throughId === undefined ? undefined : checkId(throughId),
+        uncertain,
+        subjectHash: subject === undefined ? undefined : basics.checkedSubjectHash(subject),
+        since: since?.getTime(),
+        until: until?.getTime(),
+    };
+}
+function wantedCause({ without = [], ...cause }) {
+    const { consumer, router, reason, path, version, type, ...ofError } = cause;
+    const { errorName, errorCode, httpStatus, ...rest } = ofError;
+    boundary.refuseUnknown(rest, 'A dead letter filter');
+    for (const [name, text] of Object.entries({ consumer, router, reason, path })) {
+        boundary.optionalType(text, 'string', name);
+    }
+    for (const [name, text] of Object.entries({ type, errorName, errorCode })) {
+        if (text !== undefined && typeof text !== 'string') {
+            throw new TypeError(`${name} must be a string.`);
+        }
+    }
+    for (const [name, number] of Object.entries({ version, httpStatus })) {
+        if (number !== undefined && !Number.isSafeInteger(number)) {
+            throw new TypeError(`${name} must be a whole number.`);
+        }
+    }
+    if (!Array.isArray(without) || !without.every((name) => OPTIONAL_MEMBERS.includes(name))) {
+        throw new TypeError(`without must list some of ${OPTIONAL_MEMBERS.join(', ')}.`);
+    }
+    const given = OPTIONAL_MEMBERS.find((name) => without.includes(name) && cause[name] !== undefined);
+    if (given)
+        throw new TypeError(`A filter cannot both give ${given} and be without it.`);
+    return {
+        ...cause,
+        type: asLabel(type),
+        ...Object.fromEntries(without.map((name) => [name, null])),
+    };
+}
+/**
+ * Validates the filter of a call that changes records. An undefined member is refused, because a
+ * caller's failed lookup must not widen the filter.
+ */
+function exactSelectionOf(filter, call) {
+    const selection = selectionOf(filter);
+    const [undefinedMember] = Object.entries(filter).find(([, value]) => value === undefined) ?? [];
+    if (undefinedMember === undefined)
+        return selection;
+    throw new TypeError(`${call}'s filter has ${undefinedMember} as undefined. Give it a value, or leave it out.`);
+}
+/**
+ * Validates the filter of a call that cannot be undone. An empty filter is refused too, because a
+ * forgotten filter must not select every dead letter.
+ */
+function narrowSelectionOf(filter, call) {
+    const selection = exactSelectionOf(filter, call);
+    if (Object.values(selection).some((value) => value !== undefined))
+        return selection;
+    throw new TypeError(`${call} needs a filter. For all dead letters, pass { until: new Date() }.`);
+}
+/** Validates a dead letter's id, and returns it without leading zeros. */
+function checkId(id) {
+    if (/^\d{1,18}$/.test(id))
+        return String(BigInt(id));
+    throw new TypeError("A dead letter's id is made of digits, such as '42'.");
+}
+/** A page that holds every open dead letter, the oldest first. */
+const EVERY_OPEN = {
+    state: 'open',
+    isNewestFirst: false,
+    after: undefined,
+    limit: Infinity,
+};
+/** A router's name selects the letters of its routes too. */
+function hasCause(cause, wanted) {
+    return CAUSE_MEMBERS.every((name) => wanted[name] === undefined ||
+        wanted[name] === cause[name] ||
+        (name === 'consumer' && wanted.consumer === cause.router));
+}
+/** Whether a dead letter matches a selection, for an adapter that filters in JavaScript. */
+function isSelected(letter, selection) {
+    const { ids, throughId, jobKeys, subjectHash, uncertain, isOwnerless } = selection;
+    const { since = -Infinity, until = Infinity, seenUntil = Infinity } = selection;
+    return (hasCause(causeOf(letter), selection) &&
+        (ids === undefined || ids.includes(letter.id)) &&
+        (throughId === undefined || BigInt(letter.id) <= BigInt(throughId)) &&
+        (jobKeys === undefined || jobKeys.includes(letter.jobKey)) &&
+        (subjectHash === undefined || letter.subjectHashes.includes(subjectHash)) &&
+        (uncertain === undefined || uncertain === letter.isUncertain) &&
+        (isOwnerless === undefined || letter.isOwnerless) &&
+        letter.createdAt >= since &&
+        letter.createdAt < until &&
+        letter.lastSeenAt <= seenUntil);
+}
+
 const UNITS = [
     ['d', 86_400_000],
     ['h', 3_600_000],
@@ -2423,171 +2590,6 @@ function checkKeyIsFree(job, { id }) {
         const text = `Dead letter ${last.deadLetterId} has this key, and is on its way. ${advice}`;
         throw new CorrectionError('KEY_TAKEN', text);
     }
-}
-
-const OPTIONAL_MEMBERS = [
-    'path',
-    'version',
-    'type',
-    'errorName',
-    'errorCode',
-    'httpStatus',
-    'router',
-];
-const CAUSE_MEMBERS = ['consumer', 'reason', ...OPTIONAL_MEMBERS];
-/** Returns the cause by which a dead letter is grouped. Its `path` is that of the first issue. */
-function causeOf(letter) {
-    const { consumer, reason, issues, version, type, error, router } = letter;
-    return {
-        consumer,
-        reason,
-        path: issues[0]?.path ?? null,
-        version: version ?? null,
-        type: type ?? null,
-        errorName: error?.name ?? null,
-        errorCode: error?.code ?? null,
-        httpStatus: error?.httpStatus ?? null,
-        router: router ?? null,
-    };
-}
-/**
- * Names the consumers and routers that received these letters' messages. Each has its own queue.
- */
-function receiversOf(groups) {
-    // A letter has no router if it was stored before its consumer became a router's route.
-    const routers = new Map(groups.filter(({ router }) => router).map((it) => [it.consumer, it.router]));
-    const names = groups.map(({ consumer, router }) => router ?? routers.get(consumer) ?? consumer);
-    return [...new Set(names)].sort();
-}
-/**
- * Groups dead letters by cause, for an adapter that cannot do so in its database. Pass the letters
- * in ascending order of id.
- */
-function groupsOf(letters) {
-    const groups = new Map();
-    for (const letter of letters) {
-        const [lastId, newestAt] = [letter.id, new Date(letter.createdAt)];
-        const cause = causeOf(letter);
-        const name = JSON.stringify(cause);
-        const { count = 0, oldestAt = newestAt, lastSeenAt: seen = 0 } = groups.get(name) ?? {};
-        const lastSeenAt = new Date(Math.max(Number(seen), letter.lastSeenAt));
-        groups.set(name, { ...cause, count: count + 1, oldestAt, newestAt, lastSeenAt, lastId });
-    }
-    return [...groups.values()];
-}
-
-function selectionOf(filter) {
-    if (typeof filter !== 'object' || filter === null || Array.isArray(filter)) {
-        throw new TypeError("A filter is an object, such as { ids: ['42'] } or { reason: 'KEY_CONFLICT' }.");
-    }
-    const { ids, throughId, uncertain, subject, since, until, ...cause } = filter;
-    // A null is more likely to come from a failed lookup than to mean "letters without this member".
-    const [nullMember] = Object.entries(filter).find(([, value]) => value === null) ?? [];
-    if (nullMember)
-        throw new TypeError(`${nullMember} must not be null.`);
-    if (ids !== undefined && !Array.isArray(ids))
-        throw new TypeError('ids must be an array.');
-    if (uncertain !== undefined && typeof uncertain !== 'boolean') {
-        throw new TypeError('uncertain must be true or false.');
-    }
-    for (const date of [since, until]) {
-        if (date !== undefined && !Number.isFinite(date.getTime?.())) {
-            throw new TypeError('since and until must be valid Dates.');
-        }
-    }
-    return {
-        ...wantedCause(cause),
-        ids: ids?.map(checkId),
-        throughId: throughId === undefined ? undefined : checkId(throughId),
-        uncertain,
-        subjectHash: subject === undefined ? undefined : basics.checkedSubjectHash(subject),
-        since: since?.getTime(),
-        until: until?.getTime(),
-    };
-}
-function wantedCause({ without = [], ...cause }) {
-    const { consumer, router, reason, path, version, type, ...ofError } = cause;
-    const { errorName, errorCode, httpStatus, ...rest } = ofError;
-    boundary.refuseUnknown(rest, 'A dead letter filter');
-    for (const [name, text] of Object.entries({ consumer, router, reason, path })) {
-        boundary.optionalType(text, 'string', name);
-    }
-    for (const [name, text] of Object.entries({ type, errorName, errorCode })) {
-        if (text !== undefined && typeof text !== 'string') {
-            throw new TypeError(`${name} must be a string.`);
-        }
-    }
-    for (const [name, number] of Object.entries({ version, httpStatus })) {
-        if (number !== undefined && !Number.isSafeInteger(number)) {
-            throw new TypeError(`${name} must be a whole number.`);
-        }
-    }
-    if (!Array.isArray(without) || !without.every((name) => OPTIONAL_MEMBERS.includes(name))) {
-        throw new TypeError(`without must list some of ${OPTIONAL_MEMBERS.join(', ')}.`);
-    }
-    const given = OPTIONAL_MEMBERS.find((name) => without.includes(name) && cause[name] !== undefined);
-    if (given)
-        throw new TypeError(`A filter cannot both give ${given} and be without it.`);
-    return {
-        ...cause,
-        type: asLabel(type),
-        ...Object.fromEntries(without.map((name) => [name, null])),
-    };
-}
-/**
- * Validates the filter of a call that changes records. An undefined member is refused, because a
- * caller's failed lookup must not widen the filter.
- */
-function exactSelectionOf(filter, call) {
-    const selection = selectionOf(filter);
-    const [undefinedMember] = Object.entries(filter).find(([, value]) => value === undefined) ?? [];
-    if (undefinedMember === undefined)
-        return selection;
-    throw new TypeError(`${call}'s filter has ${undefinedMember} as undefined. Give it a value, or leave it out.`);
-}
-/**
- * Validates the filter of a call that cannot be undone. An empty filter is refused too, because a
- * forgotten filter must not select every dead letter.
- */
-function narrowSelectionOf(filter, call) {
-    const selection = exactSelectionOf(filter, call);
-    if (Object.values(selection).some((value) => value !== undefined))
-        return selection;
-    throw new TypeError(`${call} needs a filter. For all dead letters, pass { until: new Date() }.`);
-}
-/** Validates a dead letter's id, and returns it without leading zeros. */
-function checkId(id) {
-    if (/^\d{1,18}$/.test(id))
-        return String(BigInt(id));
-    throw new TypeError("A dead letter's id is made of digits, such as '42'.");
-}
-/** A page that holds every open dead letter, the oldest first. */
-const EVERY_OPEN = {
-    state: 'open',
-    isNewestFirst: false,
-    after: undefined,
-    limit: Infinity,
-};
-/** A router's name selects the letters of its routes too. */
-function hasCause(cause, wanted) {
-    return CAUSE_MEMBERS.every((name) => wanted[name] === undefined ||
-        wanted[name] === cause[name] ||
-        (name === 'consumer' && wanted.consumer === cause.router));
-}
-/** Whether a dead letter matches a selection, for an adapter that filters in JavaScript. */
-function isSelected(letter, selection) {
-    const { ids, throughId, jobKeys, subjectHash, uncertain, isOwnerless } = selection;
-    const { since = -Infinity, until = Infinity, seenUntil = Infinity } = selection;
-    return (hasCause(causeOf(letter), selection) &&
-        (ids === undefined || ids.includes(letter.id)) &&
-        (throughId === undefined || BigInt(letter.id) <= BigInt(throughId)) &&
-        (jobKeys === undefined || jobKeys.includes(letter.jobKey)) &&
-        (subjectHash === undefined || letter.subjectHashes.includes(subjectHash)) &&
-        (uncertain === undefined || uncertain === letter.isUncertain) &&
-        (isOwnerless === undefined || letter.isOwnerless) &&
-        letter.createdAt >= since &&
-        letter.createdAt < until &&
-        letter.lastSeenAt <= seenUntil);
 }
 
 // The states of a job and of a dead letter.
@@ -3396,6 +3398,53 @@ function activityText(activity, now) {
     ].filter((sentence) => typeof sentence === 'string');
 }
 
+/** Each member is a method, or an object of methods. The type makes sure that none is left out. */
+const REQUIRED = {
+    read: true,
+    write: true,
+    migrate: true,
+    probe: true,
+    findJobs: true,
+    findLetters: true,
+    findLetterIds: true,
+    findMentions: true,
+    groupLetters: true,
+    readContents: true,
+    readTrail: true,
+    status: true,
+    outcomes: true,
+    leaveTombstone: true,
+    removeJobs: true,
+    removeExpired: true,
+    payloads: { put: true, get: true, erase: true },
+    pulses: { put: true, list: true, remove: true },
+    offloads: {
+        add: true,
+        isEmpty: true,
+        readData: true,
+        keep: true,
+        release: true,
+        findSpent: true,
+        remove: true,
+    },
+};
+function checkAdapter(adapter) {
+    checkMembers(adapter, REQUIRED, 'adapter');
+}
+function checkMembers(value, required, path) {
+    if (required === true) {
+        if (typeof value !== 'function')
+            throw new TypeError(`${path} must be a function.`);
+        return;
+    }
+    if (typeof value !== 'object' || value === null) {
+        throw new TypeError(`${path} must be an object.`);
+    }
+    for (const [name, inner] of Object.entries(required)) {
+        checkMembers(Object(value)[name], inner, `${path}.${name}`);
+    }
+}
+
 // Searches the dead letters that name no subject, for those that an erasure must remove.
 const BYTES_AT_ONCE = 8 * 1024 * 1024;
 /** Returns the letters that are the subject's, and the ids of those that may be. */
@@ -3551,7 +3600,7 @@ function jobRecords(adapter, clock) {
             };
             const claim = await ledger.run(command, memory);
             command.lease.memory = memory;
-            const isNew = claim.found === 'claimed' && claim.attempt + claim.deferrals === 1;
+            const isNew = claim.found === 'claimed' && claim.attempt === 1 && !claim.deferredFor;
             existingJobsInARow = isNew ? 0 : existingJobsInARow + 1;
             return claim;
         },
@@ -4093,10 +4142,12 @@ async function shareOf(adapter, { name, routes, except = [] }) {
 /**
  * Makes a store from an adapter for your own kind of database. The store validates its callers'
  * arguments and applies the rules that all stores share, so the adapter only keeps records.
+ * Throws a TypeError if the adapter lacks a required member.
  */
 function createStore(adapter, 
 /** @internal The clock paces a redrive, and ends the default span of `outcomes`. */
 clock = boundary.systemClock) {
+    checkAdapter(adapter);
     const jobs = jobRecords(adapter, clock);
     const desk = () => new Desk(adapter, clock);
     async function status(query) {
@@ -4116,7 +4167,7 @@ clock = boundary.systemClock) {
     }
     return {
         '~records': jobs,
-        ...{ '~offloads': adapter.offloads },
+        ...{ '~adapter': adapter },
         ...{ '~pruneInTurn': pruneInTurn(adapter, clock), '~leavePulse': pulseWriter(adapter.pulses) },
         async migrate(options) {
             boundary.optionalObject(options, "migrate's options", '{ onProgress }');
@@ -4165,8 +4216,11 @@ exports.KeyError = KeyError;
 exports.MAX_KEPT_BYTES = MAX_KEPT_BYTES;
 exports.MAX_LABEL_LENGTH = MAX_LABEL_LENGTH;
 exports.MOST_OVERDUE_SHOWN = MOST_OVERDUE_SHOWN;
+exports.NOW = NOW;
+exports.NO_MESSAGE = NO_MESSAGE;
 exports.OUTCOME_EVENTS = OUTCOME_EVENTS;
 exports.Offloader = Offloader;
+exports.STORE_HOME = STORE_HOME;
 exports.StatusSheet = StatusSheet;
 exports.activityText = activityText;
 exports.anonymousId = anonymousId;
@@ -4208,6 +4262,7 @@ exports.ownActivity = ownActivity;
 exports.ownNameIn = ownNameIn;
 exports.pathText = pathText;
 exports.publishIdOf = publishIdOf;
+exports.revise = revise;
 exports.runsAnonymously = runsAnonymously;
 exports.selectionOf = selectionOf;
 exports.spelledKeyOf = spelledKeyOf;

@@ -1,5 +1,5 @@
 import { sleep, systemClock, optionalFunction, tryCheckValue, tryDecodeForConsume, unknownType, optionalObject, refuseUnknown, optionalType, anyJson, refuseFunctions } from '../shared/boundary.js';
-import { textOfParsed, checkTimeout, withSignal, holds, handlersIn, checkTypes, catalogRouter } from '../shared/consumer.js';
+import { textOfParsed, checkTimeout, withSignal, holds, DEFAULT_MAX_AGE_MS, handlersIn, checkTypes, catalogRouter } from '../shared/consumer.js';
 import { untag, tag, offloaderOf } from '../shared/store.js';
 import { unlessAborted, sha256, noteWorkerStart, is, TerminalError, TimeoutError, RetryableError, SnoozeError, RateLimitedError } from '../shared/basics.js';
 import { Watchdog, controllerUnder, TransportError, carriedIn, publishIdIn, withoutCarried, warnOfSetting, workerSettings, Supervisor, splitTiming, warnOfUnsupported, orderingKeyOf, sendAllThatPass, onlyReceipt, headersOf } from '../shared/transport.js';
@@ -106,7 +106,6 @@ function originOf({ id, timestamp, priority, parent, opts }) {
         savedHash: null,
     };
 }
-const hashOfData = (data) => sha256(String(JSON.stringify(data)));
 async function originalOf(queue, { id, timestamp }) {
     const job = id === undefined ? undefined : await queue.getJob?.(id);
     return job?.timestamp === timestamp ? job : undefined;
@@ -115,7 +114,7 @@ async function originalOf(queue, { id, timestamp }) {
 function refuseIfEdited(job, { savedHash }, data) {
     if (savedHash === undefined || isDeepStrictEqual(job.data, data))
         return;
-    if (savedHash === hashOfData(job.data))
+    if (savedHash === sha256(String(textOfParsed(job.data))))
         return;
     const text = `The job ${job.id} has been edited in BullMQ since it failed. Choose its data with dead-letters correct.`;
     throw new TransportError('BROKER_REJECTED', text, { blamesMessage: true });
@@ -224,7 +223,7 @@ class JobControl {
             const text = textIfJson(data);
             await saving;
             this.savedBody = text;
-            this.origin.savedHash = hashOfData(JSON.parse(text ?? 'null'));
+            this.origin.savedHash = sha256(String(text));
         };
     }
     postponedMs(error) {
@@ -345,16 +344,20 @@ function failureOf$1(job, { reason, deadLetterId }) {
 function recordedProcessor(consumer, returnResults, onError) {
     checkReturnResults(returnResults);
     const settings = workerSettings({ consumer, onError, clock: systemClock });
-    const supervisor = new Supervisor(settings);
+    const ofSandbox = new Supervisor(settings);
     noteWorkerStart();
     const checkedQueues = new Set();
-    const seenWorkers = new WeakSet();
+    const supervisors = new WeakMap();
     function noticeWorker(job) {
         // A job's protected `queue` is the worker that fetched it. A sandboxed job has none.
         const { queue: worker } = job;
-        if (typeof worker?.once === 'function' && !seenWorkers.has(worker)) {
-            seenWorkers.add(worker);
-            void supervisor.beatUntil(new Promise((closed) => worker.once('closing', closed)));
+        if (typeof worker?.once === 'function' && !supervisors.has(worker)) {
+            const { limiter } = worker.opts;
+            const rateLimit = limiter && { max: limiter.max, perMs: limiter.duration };
+            const supervisor = new Supervisor({ ...settings, rateLimit });
+            supervisors.set(worker, supervisor);
+            const closing = new Promise((resolve) => worker.once('closing', resolve));
+            void supervisor.beatUntil(closing.then(() => supervisor.stop()));
         }
         return worker;
     }
@@ -369,6 +372,7 @@ function recordedProcessor(consumer, returnResults, onError) {
         }
         const control = new JobControl(job, token);
         const delivery = deliveryOf(job, control, signal);
+        const supervisor = (worker && supervisors.get(worker)) ?? ofSandbox;
         return supervisor.handle(textOfParsed(job.data), delivery, (outcome) => settle(control, outcome, returnResults, settings));
     };
     return { process, noticeWorker };
@@ -400,8 +404,6 @@ function warnOfStartLimit(queue, options) {
 // given to its handler. Retries and failures are left to BullMQ.
 /** `Retry-After: 0` must not make a busy loop. */
 const SHORTEST_WAIT_MS = 1_000;
-/** A longer `Retry-After` fails the attempt, as it does with a record. It may be a timestamp. */
-const LONGEST_WAIT_MS = 86_400_000;
 function unrecordedProcessor(type, contractOf, options, offloader) {
     const { handler, timeoutMs: given, isTerminal, ...rest } = options;
     refuseWithoutRecord(rest, `The handler of '${type}'`);
@@ -506,7 +508,8 @@ function waitAskedBy(error) {
         return error.delayMs;
     if (!is(error, RateLimitedError) || error.retryAfterMs === undefined)
         return undefined;
-    if (error.retryAfterMs > LONGEST_WAIT_MS)
+    // A longer `Retry-After` fails the attempt, as it does with a record. It may be a timestamp.
+    if (error.retryAfterMs > DEFAULT_MAX_AGE_MS)
         return undefined;
     return Math.max(error.retryAfterMs, SHORTEST_WAIT_MS);
 }
@@ -776,6 +779,7 @@ async function bullmqWorker(connection, options) {
         maxStalledCount: 2 ** 31 - 1,
     });
     function processJob(job, token) {
+        pauseUnlessReady();
         const control = new JobControl(job, token);
         let processed = () => { };
         const processing = new Promise((resolve) => {
@@ -785,11 +789,14 @@ async function bullmqWorker(connection, options) {
         return supervisor
             .handle(worker.textOf(job), deliveryOf(job, control), (outcome) => {
             processed();
-            if (!consumer.isReady && !worker.isPaused())
-                void runWhenReady();
+            pauseUnlessReady();
             return settle(control, outcome, returnResults, shared);
         })
             .finally(processed);
+    }
+    function pauseUnlessReady() {
+        if (!consumer.isReady && !worker.isPaused())
+            void runWhenReady();
     }
     async function runWhenReady() {
         try {

@@ -184,7 +184,6 @@ function unrecordedEffect(message, cause) {
     return new TerminalError('UNRECORDED_EFFECT', { message, cause });
 }
 
-// These hashes are stored, and step keys are sent to providers: they must never change.
 /** In hexadecimal, as every key and hash of a store is. */
 function sha256(bytes) {
     // Node has `hash` from 20.12. It takes a third of the time.
@@ -192,6 +191,8 @@ function sha256(bytes) {
         ? crypto.hash('sha256', bytes)
         : crypto.createHash('sha256').update(bytes).digest('hex');
 }
+
+// These hashes are stored, and step keys are sent to providers: they must never change.
 /** Equal JSON values have the same hash, however they were spelled. */
 function canonicalHash(value) {
     return sha256(encodeForPublish(value, anyJson));

@@ -135,7 +135,7 @@ interface JobRecord<At = number> {
     readonly token?: string | undefined;
     /** How many attempts have counted since the first claim, or since the last redrive. */
     readonly attempts: number;
-    /** How many attempts were deferred in that time, and so did not count. */
+    /** How many attempts were deferred in that time, and so did not count. Snoozes are left out. */
     readonly deferrals: number;
     /** How often the job was taken over after its lease expired. */
     readonly takeovers: number;
@@ -1382,6 +1382,7 @@ interface Store extends ConsumerStore {
 /**
  * Makes a store from an adapter for your own kind of database. The store validates its callers'
  * arguments and applies the rules that all stores share, so the adapter only keeps records.
+ * Throws a TypeError if the adapter lacks a required member.
  */
 declare function createStore(adapter: StoreAdapter, 
 /** @internal The clock paces a redrive, and ends the default span of `outcomes`. */

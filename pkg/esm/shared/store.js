@@ -71,6 +71,53 @@ function isFromOutbox({ error, reason }) {
     return error === undefined && (reason === 'BROKER_REJECTED' || reason === 'TOO_LARGE_FOR_BROKER');
 }
 
+/** Each member is a method, or an object of methods. The type makes sure that none is left out. */
+const REQUIRED = {
+    read: true,
+    write: true,
+    migrate: true,
+    probe: true,
+    findJobs: true,
+    findLetters: true,
+    findLetterIds: true,
+    findMentions: true,
+    groupLetters: true,
+    readContents: true,
+    readTrail: true,
+    status: true,
+    outcomes: true,
+    leaveTombstone: true,
+    removeJobs: true,
+    removeExpired: true,
+    payloads: { put: true, get: true, erase: true },
+    pulses: { put: true, list: true, remove: true },
+    offloads: {
+        add: true,
+        isEmpty: true,
+        readData: true,
+        keep: true,
+        release: true,
+        findSpent: true,
+        remove: true,
+    },
+};
+function checkAdapter(adapter) {
+    checkMembers(adapter, REQUIRED, 'adapter');
+}
+function checkMembers(value, required, path) {
+    if (required === true) {
+        if (typeof value !== 'function')
+            throw new TypeError(`${path} must be a function.`);
+        return;
+    }
+    if (typeof value !== 'object' || value === null) {
+        throw new TypeError(`${path} must be an object.`);
+    }
+    for (const [name, inner] of Object.entries(required)) {
+        checkMembers(Object(value)[name], inner, `${path}.${name}`);
+    }
+}
+
 // What the calls by which an operator changes the store have in common.
 function actionOf(options, call) {
     optionalObject(options, `${call}'s options`, '{ dryRun: true }');
@@ -582,7 +629,9 @@ function ending(job, command) {
     const dueAt = { afterMs: Math.ceil(command.delayMs) };
     if (command.type === 'retry')
         return { state: 'waiting', reason: undefined, dueAt };
-    const refund = { attempts: job.attempts - 1, deferrals: job.deferrals + 1 };
+    // `deferrals` lengthens later waits, which a wait of the handler's own choosing must not do.
+    const deferrals = job.deferrals + (command.reason === 'SNOOZED' ? 0 : 1);
+    const refund = { attempts: job.attempts - 1, deferrals };
     return { state: 'waiting', reason: command.reason, dueAt, ...refund };
 }
 /**
@@ -2424,7 +2473,7 @@ function offloaderOf(offload) {
 }
 function offloadRecordsOf(store) {
     checkStore(store);
-    return Object(store)['~offloads'];
+    return Object(store)['~adapter']?.offloads;
 }
 
 /**
@@ -2911,7 +2960,7 @@ function jobRecords(adapter, clock) {
             };
             const claim = await ledger.run(command, memory);
             command.lease.memory = memory;
-            const isNew = claim.found === 'claimed' && claim.attempt + claim.deferrals === 1;
+            const isNew = claim.found === 'claimed' && claim.attempt === 1 && !claim.deferredFor;
             existingJobsInARow = isNew ? 0 : existingJobsInARow + 1;
             return claim;
         },
@@ -3910,10 +3959,12 @@ async function shareOf(adapter, { name, routes, except = [] }) {
 /**
  * Makes a store from an adapter for your own kind of database. The store validates its callers'
  * arguments and applies the rules that all stores share, so the adapter only keeps records.
+ * Throws a TypeError if the adapter lacks a required member.
  */
 function createStore(adapter, 
 /** @internal The clock paces a redrive, and ends the default span of `outcomes`. */
 clock = systemClock) {
+    checkAdapter(adapter);
     const jobs = jobRecords(adapter, clock);
     const desk = () => new Desk(adapter, clock);
     async function status(query) {
@@ -3933,7 +3984,7 @@ clock = systemClock) {
     }
     return {
         '~records': jobs,
-        ...{ '~offloads': adapter.offloads },
+        ...{ '~adapter': adapter },
         ...{ '~pruneInTurn': pruneInTurn(adapter, clock), '~leavePulse': pulseWriter(adapter.pulses) },
         async migrate(options) {
             optionalObject(options, "migrate's options", '{ onProgress }');

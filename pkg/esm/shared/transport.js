@@ -1,7 +1,6 @@
-import { backoffMs, unlessAborted, withDeadline, extended, noteWorkerStart, WorkerStoppedError, Semaphore } from './basics.js';
+import { backoffMs, unlessAborted, withDeadline, extended, noteWorkerStart, WorkerStoppedError, sha256, Semaphore } from './basics.js';
 import { shareAcrossCopies, emitWarning, systemClock, sleep, wholeNumber, inBackground, refuseUnknown, optionalFunction, onAbort, Waiters, optionalObject } from './boundary.js';
 import { setMaxListeners, EventEmitter, once } from 'node:events';
-import { createHash } from 'node:crypto';
 import { isUtf8 } from 'node:buffer';
 
 /** Headers from `redriveOptions`, with the Buffers that JSON wrote as objects made Buffers again. */
@@ -183,7 +182,7 @@ class Sender {
         const refusal = beyondLimits(this.sizeOf(message), message.delayMs ?? 0, limits);
         if (refusal)
             return refusedWith(refusal);
-        const value = (await this.#attempt(() => this.#transport.send(message))) ?? {};
+        const value = resultIn(await this.#attempt(() => this.#transport.send(message)));
         if (!(value instanceof TransportError))
             return { value, attempts: 1 };
         return (await this.#retry([message], (batch) => this.#sendOnce(batch), [value]))[0];
@@ -202,18 +201,17 @@ class Sender {
     async #sendOnce(batch) {
         const transport = this.#transport;
         if (batch.length === 1 || !transport.sendBatch) {
-            const send = async (message) => (await transport.send(message)) ?? {};
-            return Promise.all(batch.map((message) => this.#attempt(() => send(message))));
+            const send = (message) => this.#attempt(() => transport.send(message));
+            return (await Promise.all(batch.map(send))).map(resultIn);
         }
         const results = await this.#attempt(() => transport.sendBatch?.(batch));
         if (results instanceof TransportError)
             return batch.map(() => results);
         return batch.map((_, index) => {
             const result = results?.[index];
-            if (result instanceof Error)
-                return asTransportError(result);
-            return (result ??
-                new TransportError('BROKER_UNAVAILABLE', 'The batch had no result for this message.'));
+            if (result !== undefined && result !== null)
+                return resultIn(result);
+            return new TransportError('BROKER_UNAVAILABLE', 'The batch had no result for this message.');
         });
     }
     async #retry(inputs, call, 
@@ -265,6 +263,18 @@ class Sender {
             return asTransportError(cause);
         }
     }
+}
+/**
+ * A user's transport may return a failure in place of throwing it, as `Promise.allSettled` and
+ * `fetch` do. Taken for a receipt, that would lose the message.
+ */
+function resultIn(answer) {
+    const { status, value, reason, ok } = Object(answer);
+    if (answer instanceof Error || ok === false)
+        return asTransportError(answer);
+    if (status === 'rejected')
+        return asTransportError(reason ?? answer);
+    return status === 'fulfilled' && value ? resultIn(value) : (answer ?? {});
 }
 function asTransportError(cause) {
     if (cause instanceof TransportError)
@@ -521,11 +531,6 @@ const LAST_BEAT_MS = 500;
  * attempts, and then again for the broker to answer.
  */
 const GRACE_MS = 2_000;
-/**
- * The share of a worker's rate limit that a paused tenant may use. A deferral counts against that
- * limit just as a job does.
- */
-const PAUSED_TENANT_SHARE = 0.1;
 const RECONNECTING = { baseMs: 200, maxMs: 10_000 };
 /**
  * An attempt that lasted this long had a working broker, so the reconnection backoff starts again.
@@ -539,15 +544,16 @@ class Supervisor {
     #outOfTime = controllerUnder();
     /** Each function ends one pending wait for the consumer. */
     #waits = new Waiters();
-    #shortestGapMs;
     constructor(settings) {
         this.#settings = settings;
-        const { rateLimit } = settings;
-        this.#shortestGapMs = rateLimit && rateLimit.perMs / rateLimit.max / PAUSED_TENANT_SHARE;
     }
     /** Aborts when the worker is to take no more messages. */
     get stopping() {
         return this.#stopping.signal;
+    }
+    /** For a worker that its user closes, and that waits for its own jobs. */
+    stop() {
+        this.#stopping.abort();
     }
     /**
      * Processes a message, and then settles it. A handler that has timed out may still be running by
@@ -558,7 +564,7 @@ class Supervisor {
         let leftRunning;
         const processing = this.#settings.consumer.process(body, extended(delivery, {
             signal: delivery.signal ?? this.#outOfTime.signal,
-            shortestGapMs: this.#shortestGapMs,
+            rateLimit: this.#settings.rateLimit,
             onLeftRunning(ended) {
                 leftRunning = ended;
             },
@@ -695,11 +701,13 @@ function publishIdIn(deduplicationId) {
 // Stream processors and integration frameworks copy a message's headers to each message that they
 // make from it. Our ids would make all of those one job, so the ids are bound to their body.
 const BODY_MARK_HEADER = 'queue-contract-body';
-const markOf = (body) => createHash('sha256').update(body).digest('hex').slice(0, 16);
+/** Stands in for a mark where only its length matters. */
+const ANY_MARK = '0'.repeat(16);
+const markOf = (bodyHash) => bodyHash.slice(0, ANY_MARK.length);
 /** Returns the headers, without this package's if those were written for another body. */
 function headersFor(body, headers) {
     const mark = headers[BODY_MARK_HEADER];
-    return mark === undefined || mark === markOf(body) ? headers : withoutCarried(headers);
+    return mark === undefined || mark === markOf(sha256(body)) ? headers : withoutCarried(headers);
 }
 
 /** Enforces a worker's concurrency and rate limit, for a broker whose client does not. */
@@ -939,4 +947,4 @@ function codeOfRefusal(name, status, isSendersFault = false) {
     return isFinal ? 'BROKER_REJECTED' : 'BROKER_UNAVAILABLE';
 }
 
-export { BODY_MARK_HEADER, Batcher, ConcurrencyGate, DEFAULT_SEND_POLICY, Extensions, Lanes, MESSAGE_ID_HEADER, PUBLISH_ID_HEADER, PULSE_MS, Sender, Supervisor, TransportError, Watchdog, answerOf, asManyAsFit, beyondLimits, bodySizeOf, bodyTextOf, carriedIn, checkDelay, codeOfRefusal, concernsEveryMessage, controllerUnder, deliveriesFor, headersFor, headersOf, lacksCredentials, markOf, onlyReceipt, orderingKeyOf, ownDeduplicationId, publishIdIn, readAtMost, refusedWith, reporter, revivedHeaders, sendAllThatPass, sendInParts, serverOf, sizeFor, splitTiming, throwWithoutToken, unconfiguredClient, warnOfSetting, warnOfUnsupported, withBody, withoutCarried, workerSettings };
+export { ANY_MARK, BODY_MARK_HEADER, Batcher, ConcurrencyGate, DEFAULT_SEND_POLICY, Extensions, Lanes, MESSAGE_ID_HEADER, PUBLISH_ID_HEADER, PULSE_MS, Sender, Supervisor, TransportError, Watchdog, answerOf, asManyAsFit, beyondLimits, bodySizeOf, bodyTextOf, carriedIn, checkDelay, codeOfRefusal, concernsEveryMessage, controllerUnder, deliveriesFor, headersFor, headersOf, lacksCredentials, markOf, onlyReceipt, orderingKeyOf, ownDeduplicationId, publishIdIn, readAtMost, refusedWith, reporter, revivedHeaders, sendAllThatPass, sendInParts, serverOf, sizeFor, splitTiming, throwWithoutToken, unconfiguredClient, warnOfSetting, warnOfUnsupported, withBody, withoutCarried, workerSettings };

@@ -1,5 +1,5 @@
 import { EventEmitter, once } from 'node:events';
-import { shareAcrossCopies, systemClock, optionalObject, refuseUnknown, optionalType, LONGEST_TIMER_MS, refuseFunctions } from './boundary.js';
+import { shareAcrossCopies, systemClock, optionalObject, refuseUnknown, optionalType, refuseFunctions } from './boundary.js';
 import { beyondLimits, checkDelay } from './transport.js';
 
 const TIMER_SLACK_MS = 2;
@@ -83,8 +83,7 @@ class MemoryQueue {
         });
     }
     #after(ms, slot, act) {
-        const next = ms > LONGEST_TIMER_MS ? () => this.#after(ms - LONGEST_TIMER_MS, slot, act) : act;
-        slot.cancelTimer = this.#clock.setTimer(ms, next, { isBackground: true });
+        slot.cancelTimer = this.#clock.setTimer(ms, act, { isBackground: true });
     }
     redeliver(id) {
         this.delay(id, 0);
