@@ -1,5 +1,6 @@
 import { describe } from 'node:test';
 import { loadDriver } from './drivers/index.mjs';
+import { kafkaPublishing } from './kafka-publishing.mjs';
 import { kafkaSuite } from './kafka-suite.mjs';
 import { sharedSuite } from './shared-suite.mjs';
 
@@ -8,5 +9,7 @@ const name = process.env.KAFKA_DRIVER ?? 'kafka';
 const driver = await loadDriver(name);
 
 describe(`Kafka, through the driver ${name}`, { skip: driver.skip }, () => {
-  kafkaSuite(sharedSuite(driver, name));
+  const setup = sharedSuite(driver, name);
+  kafkaSuite(setup);
+  kafkaPublishing(setup);
 });
